@@ -3,16 +3,18 @@
 import contextlib
 import functools
 import hashlib
+import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from llvmlite import ir
-from numba import njit, types
+from numba import njit, typeof, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.dispatcher import Dispatcher
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,29 +35,59 @@ def allocating_kernel(function: Function) -> Function:
     return _compile(function, _nrt=True)
 
 
-_intrinsic: Any = intrinsic  # Callers leave out the first argument, which type checkers miss.
+class Pinned:
+    """`call` runs a kernel without Numba's look-up of argument types, which is slow for tuples.
+
+    Nothing checks the types after the first call, so the owner must always pass the same ones.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+        self.call: Callable[..., Any] = self._first_call
+
+    def _first_call(self, *arguments: Any) -> Any:
+        self.call = self._function.compile(tuple(map(typeof, arguments)))
+        return self.call(*arguments)
+
+    def __getstate__(self) -> str:
+        return f"{self._function.__module__}:{self._function.__name__}"
+
+    def __setstate__(self, name: str) -> None:
+        self._function, self.call = pkgutil.resolve_name(name), self._first_call
+
+
+# Callers leave out an intrinsic's first argument, which type checkers miss.
+_intrinsic: Any = intrinsic
+lowest_bit: Any = trailing_zeros  # In a kernel: the place of the lowest bit that is set.
 
 
 @_intrinsic(prefer_literal=True)
 def sum_into(typing: Any, target: Any, rows: Any, count: Any) -> Any:
     """In a kernel: `target[:count] = sum(row[:count] for row in rows)`, in a few wide instructions.
 
-    The arrays are contiguous float32, and `count` is a constant. Numba would unroll a loop this
+    The arrays are contiguous: the target float32, and the rows bytes whose sums fit a byte. `count`
+    is a constant, and the rows are padded from it to a power of two. Numba would unroll a loop this
     short into one instruction for each value.
     """
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), count.literal_value)
+        size = count.literal_value
+        padded = ir.VectorType(ir.IntType(8), 1 << (size - 1).bit_length())
+        floats = ir.VectorType(ir.FloatType(), size)
 
-        def address(kind: Any, array: Any) -> Any:
+        def address(kind: Any, array: Any, vector: Any) -> Any:
             data = context.make_array(kind)(context, builder, array).data
             return builder.bitcast(data, vector.as_pointer())
 
-        addresses = map(address, rows, cgutils.unpack_tuple(builder, values[1]))
-        total = functools.reduce(builder.fadd, [builder.load(at, align=4) for at in addresses])
-        builder.store(total, address(target, values[0]), align=4)
+        arrays = zip(rows, cgutils.unpack_tuple(builder, values[1]), strict=True)
+        loaded = [builder.load(address(*array, padded), align=1) for array in arrays]
+        total = functools.reduce(builder.add, loaded)
+        kept = ir.Constant(ir.VectorType(ir.IntType(32), size), list(range(size)))
+        total = builder.uitofp(builder.shuffle_vector(total, total, kept), floats)
+        builder.store(total, address(target, values[0], floats), align=4)
 
-    fits = all(array.dtype == types.float32 and array.layout == "C" for array in (target, *rows))
+    kinds = [(array.dtype, array.layout) for array in (target, *rows)]
+    fits = kinds == [(types.float32, "C")] + [(types.uint8, "C")] * len(rows)
     return (types.void(target, rows, count), generate) if fits else None
 
 

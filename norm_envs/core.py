@@ -1,5 +1,6 @@
 """What the API shells need of a family's array core."""
 
+import functools
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -148,7 +149,7 @@ def episode_end(ended: np.ndarray, observations: np.ndarray, metrics: Metrics) -
     return {
         "final_obs": observations,
         "_final_obs": ended,
-        "final_info": metrics | {f"_{name}": ended for name in metrics},
+        "final_info": metrics | dict.fromkeys(_mask_names(*metrics), ended),
         "_final_info": ended,
     }
 
@@ -157,6 +158,11 @@ def final_metrics(infos: dict[str, Any]) -> Metrics:
     """The metrics in a step's infos, without their masks. There are none unless a copy ended."""
     final = infos.get("final_info", {})
     return {name: values for name, values in final.items() if not name.startswith("_")}
+
+
+@functools.cache
+def _mask_names(*names: str) -> list[str]:
+    return [f"_{name}" for name in names]
 
 
 @kernel

@@ -10,12 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 
-def over_copies(task: Callable[..., None], copies: int, threads: int, *arguments: Any) -> None:
-    """Call `task(*arguments, first, stop)` on ranges of copies that cover the batch."""
-    if threads == 1:
-        task(*arguments, 0, copies)
+def over_ranges(task: Callable[..., None], count: int, threads: int, *arguments: Any) -> None:
+    """Call `task(*arguments, first, stop)` on ranges that cover `count` copies or blocks."""
+    if threads == 1 or count == 1:
+        task(*arguments, 0, count)
         return
-    cuts = [copies * part // threads for part in range(threads + 1)]
+    cuts = [count * part // threads for part in range(threads + 1)]
     pool = _pool(os.getpid(), threads - 1)
     others = [pool.submit(task, *arguments, *cuts[part : part + 2]) for part in range(1, threads)]
     task(*arguments, 0, cuts[1])

@@ -14,7 +14,7 @@ CELL = np.dtype(
         ("row", "i4"),
         ("column", "i4"),
         ("blocked", "f4", 4),
-        ("sights", "f4", (2, 2, SIGHT)),
+        ("sights", "u1", (2, 2, SIGHT)),
     ],
     align=True,
 )

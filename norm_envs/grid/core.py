@@ -8,16 +8,26 @@ from gymnasium.spaces import Box, Discrete
 
 from norm_envs.buffers import Buffers
 from norm_envs.checks import InputError, integer, number, one_of, within_limit
+from norm_envs.compiled import Pinned
 from norm_envs.core import Batch, Core, Metrics, Step, episode_end
-from norm_envs.grid import board, match, text
+from norm_envs.grid import board, text
+from norm_envs.grid.batch import (
+    Matches,
+    Outputs,
+    measure_batch,
+    observe_batch,
+    reset_batch,
+    step_batch,
+)
 from norm_envs.grid.description import GridDescription
 from norm_envs.grid.layout import Layout, LayoutLike, load_layout
+from norm_envs.grid.match import BLOCK, LANES, lane_of
 from norm_envs.grid.metrics import METRICS, ROUND
 from norm_envs.grid.observation import FIELDS, POSITION, map_field
 from norm_envs.grid.parser import MAX_SIDE
 from norm_envs.grid.rules import reward_table
 from norm_envs.streams import Seed, copy_seeds
-from norm_envs.threads import over_copies
+from norm_envs.threads import over_ranges
 
 DEFAULT_MAX_STEPS = 30
 DEFAULT_MAP_SIZE = 8
@@ -57,7 +67,7 @@ class GridCore(Core):
 
         self.action_space = Discrete(5)
         self._lay_out([*FIELDS, map_field(map_size)] if map_size else FIELDS)
-        self.matches = match.Matches(
+        self.matches = Matches(
             board.pack_stages(self.layouts, self.schedule, self.max_steps, map_size),
             board.pack_cells(self.layouts),
             reward_table(
@@ -65,10 +75,11 @@ class GridCore(Core):
                 number("step_cost", step_cost, 0),
                 number("collision_cost", collision_cost, 0),
             ),
-            np.zeros(self.copies, match.MATCH),
+            np.zeros(-(-self.copies // LANES), BLOCK),
             np.zeros((self.copies, rounds), ROUND),
         )
-        match.reset_batch(self.matches)
+        reset_batch(self.matches)
+        self._step = Pinned(step_batch)
         self._outputs = (
             Buffers(self.observations_shape, np.float32),
             Buffers((self.copies, 2), np.float64),
@@ -81,16 +92,16 @@ class GridCore(Core):
     def reset(self, seed: Seed) -> np.ndarray:
         if seed is not None:
             copy_seeds(seed, self.copies)
-        match.reset_batch(self.matches)
+        reset_batch(self.matches)
         return self._observations()
 
     def step(self, actions: np.ndarray) -> Step:
-        out = match.Outputs(*map(Buffers.fresh, self._outputs))
+        out = Outputs(*map(Buffers.fresh, self._outputs))
         arguments = self.matches, actions, self.cycle_limit, out
-        over_copies(match.step_batch, self.copies, self.threads, *arguments)
+        over_ranges(self._step.call, len(self.matches.blocks), self.threads, *arguments)
         ended = out.terminations | out.truncations
         infos = {}
-        if ended.any():
+        if np.count_nonzero(ended):
             infos = episode_end(ended, out.final_observations, _named(out.final_metrics))
         return out.observations, out.rewards, out.terminations, out.truncations, infos
 
@@ -104,19 +115,19 @@ class GridCore(Core):
 
     def metrics(self) -> Metrics:
         table = np.empty((self.copies, len(METRICS)))
-        match.measure_batch(self.matches, table)
+        measure_batch(self.matches, table)
         return _named(table)
 
     def positions(self) -> np.ndarray:
         """(copy, agent, row and column)."""
-        states = self.matches.states
-        at, cells = np.stack([states["cell_0"], states["cell_1"]], axis=1), self.matches.cells
+        cells = self.matches.cells
+        at = np.stack([self.matches.by_copy("cell_0"), self.matches.by_copy("cell_1")], axis=1)
         return np.stack([cells["row"][at], cells["column"][at]], axis=2, dtype=np.int64)
 
     def layout(self, copy: int) -> Layout:
         """The layout on which a copy's agents stand."""
         last = len(self.schedule) - 1
-        return self.layouts[self.schedule[min(self.matches.states["round"][copy], last)]]
+        return self.layouts[self.schedule[min(lane_of(self.matches.blocks, copy)["round"], last)]]
 
     def describe(self) -> GridDescription:
         return GridDescription(
@@ -128,7 +139,7 @@ class GridCore(Core):
         )
 
     def as_text(self, copy: int) -> str:
-        state, rounds = self.matches.states[copy], len(self.schedule)
+        state, rounds = lane_of(self.matches.blocks, copy), len(self.schedule)
         drawing = self.layout(copy).drawing
         agents = dict(zip("AB", map(tuple, self.positions()[copy].tolist()), strict=True))
         scored = self.matches.history["scored"][copy, : state["round"]].sum()
@@ -140,12 +151,12 @@ class GridCore(Core):
 
     def _observations(self) -> np.ndarray:
         observations = np.empty(self.observations_shape, np.float32)
-        match.observe_batch(self.matches, observations)
+        observe_batch(self.matches, observations)
         return observations
 
 
 def _named(table: np.ndarray) -> Metrics:
-    return dict(zip(METRICS, table.T, strict=True))
+    return {name: table[:, column] for column, name in enumerate(METRICS)}
 
 
 def _load_layouts(layout: Any) -> tuple[Layout, ...]:

@@ -1,16 +1,16 @@
 """The gridworlds as a PettingZoo env and as a vector env."""
 
-import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from operator import index
 from typing import Any
 
-import numba
 import numpy as np
 
+from norm_envs.compiled import Pinned
+from norm_envs.grid.batch import step_single
 from norm_envs.grid.core import GridCore
 from norm_envs.grid.layout import Layout
-from norm_envs.grid.match import TERMINATED, TRUNCATED, step_single
+from norm_envs.grid.match import TERMINATED, TRUNCATED
 from norm_envs.grid.rules import OUTCOMES
 from norm_envs.shells.base import NOT_RUNNING
 from norm_envs.shells.parallel import DictStep, ParallelShell
@@ -23,6 +23,7 @@ class GridEnv(ParallelShell[GridCore]):
     def __init__(self, core: GridCore, render_mode: str | None = None) -> None:
         super().__init__(core, render_mode)
         self._shape = core.observations_shape
+        self._step = Pinned(step_single)
         self._results = [self._result(outcome) for outcome in range(2 * TRUNCATED)]
 
     def step(self, actions: Mapping[str, Any]) -> DictStep:
@@ -36,7 +37,9 @@ class GridEnv(ParallelShell[GridCore]):
         if not (0 <= move_0 < 5 and 0 <= move_1 < 5 and len(actions) == 2):
             raise self._fault(actions)
         seen = np.empty(self._shape, np.float32)
-        outcome = self._step(seen, move_0, move_1, self.core.cycle_limit)
+        stages, cells, _, blocks, history = self.core.matches
+        limit = self.core.cycle_limit
+        outcome = self._step.call(stages, cells, blocks, history, seen, move_0, move_1, limit)
         if outcome >= TERMINATED:
             self.agents = []
         if self._viewer is not None:
@@ -65,18 +68,7 @@ class GridEnv(ParallelShell[GridCore]):
     def history(self) -> np.ndarray:
         """A record for each finished round: its steps, collisions, passing rows and success."""
         matches = self.core.matches
-        return matches.history[0, : matches.states["round"][0]].copy()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_step"}
-
-    @functools.cached_property
-    def _step(self) -> Callable[[np.ndarray, int, int, int], int]:
-        """The kernel bound to this env's arrays, past Numba's look-up of argument types."""
-        stages, cells, _, states, history = self.core.matches
-        arguments = (stages, cells, states, history, np.empty(self._shape, np.float32), 0, 0, 0)
-        compiled = step_single.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
-        return functools.partial(compiled, *arguments[:4])
+        return matches.history[0, : matches.by_copy("round")[0]].copy()
 
     def _result(self, outcome: int) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:
         """The rewards, terminations and truncations of a step with this outcome."""

@@ -8,6 +8,7 @@ from norm_envs.buffers import clear
 from norm_envs.compiled import inline_kernel, kernel, sum_into
 from norm_envs.core import Field
 from norm_envs.grid.layout import Layout
+from norm_envs.grid.match import NO_MOVE, ROUND_OVER, TRUNCATED
 from norm_envs.grid.parser import MAX_SIDE
 from norm_envs.grid.rules import DOWN, RIGHT, SUCCEEDED
 
@@ -43,9 +44,7 @@ FIELDS = (
 ) = np.cumsum([0] + [field.size for field in FIELDS]).tolist()
 
 MAP_CHANNELS = ("floor", "wall below", "wall right", "self", "partner", "goal", "partner's goal")
-NO_MOVE = 5
-ROUND_OVER = 8  # Joins the outcome bits of the step that ends a round.
-SIGHT = 24  # The fields before `round_ended`, which come from tables, rounded up to whole vectors.
+SIGHT = 32  # The fields before `step`, which are bytes from tables, rounded up to a whole vector.
 
 
 def map_field(size: int) -> Field:
@@ -56,7 +55,7 @@ def map_field(size: int) -> Field:
 
 def cell_sights(layout: Layout, blocked: np.ndarray) -> np.ndarray:
     """What being in a cell adds to the observations: (cell, who is there, who sees, value)."""
-    sights = np.zeros((len(layout.positions), 2, 2, SIGHT), np.float32)
+    sights = np.zeros((len(layout.positions), 2, 2, SIGHT), np.uint8)
     for seat, goal in enumerate(layout.positions[list(layout.goals)]):
         own, partner = sights[:, seat, seat], sights[:, seat, 1 - seat]
         own[:, SEAT], own[:, BLOCKED:LAST_MOVE] = seat, blocked
@@ -66,40 +65,41 @@ def cell_sights(layout: Layout, blocked: np.ndarray) -> np.ndarray:
 
 
 def _move_sights() -> np.ndarray:
-    """What the last moves add to an observation: (own move, partner's move, value)."""
-    sights, one_hot = np.zeros((6, 6, SIGHT), np.float32), np.eye(6, 5)
+    """What the last moves add to the observations: (move_0, move_1, who sees, value)."""
+    sights, one_hot = np.zeros((NO_MOVE + 1, NO_MOVE + 1, SIGHT), np.uint8), np.eye(NO_MOVE + 1, 5)
     sights[..., LAST_MOVE:PARTNER_LAST_MOVE] = one_hot[:, None]
     sights[..., PARTNER_LAST_MOVE:ROUND_ENDED] = one_hot
+    return np.stack([sights, sights.swapaxes(0, 1)], axis=2)
+
+
+def _outcome_sights() -> np.ndarray:
+    """What the last step's outcome adds to an observation: (outcome, value)."""
+    outcomes = np.arange(2 * TRUNCATED)
+    sights = np.zeros((len(outcomes), SIGHT), np.uint8)
+    sights[:, ROUND_ENDED] = outcomes & ROUND_OVER > 0
+    sights[:, ROUND_SUCCEEDED] = outcomes & SUCCEEDED == SUCCEEDED
     return sights
 
 
-_MOVE_SIGHTS = _move_sights()
+_MOVE_SIGHTS, _OUTCOME_SIGHTS = _move_sights(), _outcome_sights()
 
 
 @inline_kernel
-def observe(stages: np.ndarray, cells: np.ndarray, states: np.ndarray, out: np.ndarray) -> None:
-    """Write the observations (copy, seat, size) of some matches."""
-    for copy in range(np.uint64(len(states))):
-        _observe_match(stages, cells, states[copy], out[copy])
+def observe(stages: np.ndarray, cells: np.ndarray, block: Any, first: Any, out: np.ndarray) -> None:
+    """Write the observations (copy, seat, size) of a block's matches, from the lane `first` on."""
+    max_steps = np.float32(stages[0].max_steps)
+    for copy in range(np.uint64(len(out))):
+        lane = np.uint64(first) + copy
+        of_0, of_1 = cells[block.cell_0[lane]].sights[0], cells[block.cell_1[lane]].sights[1]
+        moved = _MOVE_SIGHTS[block.move_0[lane], block.move_1[lane]]
+        news = _OUTCOME_SIGHTS[block.outcome[lane]]
+        times = np.float32(block.step[lane]) / max_steps, stages[block.round[lane]].progress
+        for seat in range(2):
+            sum_into(out[copy, seat], (of_0[seat], of_1[seat], moved[seat], news), STEP)
+            out[copy, seat, STEP], out[copy, seat, ROUND] = times
     if stages[0].map_size:
-        for copy, match in enumerate(states):
-            _draw_maps(stages[match.round], cells, out[copy])
-
-
-@inline_kernel
-def _observe_match(stages: np.ndarray, cells: np.ndarray, match: Any, out: np.ndarray) -> None:
-    stage, move_0, move_1 = stages[match.round], match.move_0, match.move_1
-    of_0, of_1 = cells[match.cell_0].sights[0], cells[match.cell_1].sights[1]
-    news = (
-        np.float32(match.outcome & ROUND_OVER > 0),
-        np.float32(match.outcome & SUCCEEDED == SUCCEEDED),
-        np.float32(match.step) / np.float32(stage.max_steps),
-        stage.progress,
-    )
-    sum_into(out[0], (of_0[0], of_1[0], _MOVE_SIGHTS[move_0, move_1]), SIGHT)
-    sum_into(out[1], (of_0[1], of_1[1], _MOVE_SIGHTS[move_1, move_0]), SIGHT)
-    for seen in (out[0], out[1]):
-        seen[ROUND_ENDED], seen[ROUND_SUCCEEDED], seen[STEP], seen[ROUND] = news
+        for copy in range(np.uint64(len(out))):
+            _draw_maps(stages[block.round[np.uint64(first) + copy]], cells, out[copy])
 
 
 @kernel

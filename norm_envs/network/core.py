@@ -20,7 +20,7 @@ from norm_envs.network.named_games import make_game
 from norm_envs.network.observation import neighbor_field, summary_fields
 from norm_envs.network.population import build_population
 from norm_envs.streams import Seed, copy_seeds, new_streams
-from norm_envs.threads import over_copies
+from norm_envs.threads import over_ranges
 
 
 class NetworkCore(Core):
@@ -122,7 +122,7 @@ class NetworkCore(Core):
         if self._restart_due:
             self._restart()
         out = rules.Outputs(*map(Buffers.fresh, self._outputs))
-        over_copies(self._play_copies, self.copies, self.threads, actions.reshape(-1), out)
+        over_ranges(self._play_copies, self.copies, self.threads, actions.reshape(-1), out)
         if slots := self.observation_fields.get("neighbors"):
             width = 3 + max(self.game.shape)
             rules.observe_neighbors(self.societies.offsets, width, slots.start, out)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from norm_envs.grid.core import GridCore
 from norm_envs.grid.layout import Layout
+from norm_envs.grid.match import lane_of
 from norm_envs.grid.rules import COLLIDED, SUCCEEDED, resolve
 from norm_envs.rendering.canvas import (
     BLUE,
@@ -46,8 +47,8 @@ class GridScene:
 
     def __init__(self, core: GridCore) -> None:
         self.core = core
-        self._states = core.matches.states.copy()
-        self._steps: collections.deque[tuple[np.ndarray, np.ndarray]]  # States, and actions there.
+        self._blocks = core.matches.blocks.copy()
+        self._steps: collections.deque[tuple[np.ndarray, np.ndarray]]  # Blocks, and actions there.
         self._steps = collections.deque(maxlen=TRAIL_STEPS)
         cells = core.matches.cells
         self._positions = np.stack([cells["row"], cells["column"]], axis=1)
@@ -60,8 +61,8 @@ class GridScene:
         if actions is None:
             self._steps.clear()
         else:
-            self._steps.append((self._states, actions.copy()))
-        self._states = self.core.matches.states.copy()
+            self._steps.append((self._blocks, actions.copy()))
+        self._blocks = self.core.matches.blocks.copy()
 
     def draw(self, copy: int, caption: str = "") -> np.ndarray:
         """One copy's frame. A caption adds a line below it."""
@@ -81,25 +82,25 @@ class GridScene:
 
     def last_round(self, copy: int) -> Round:
         """Replay the round of the last step. If that ended it, the agents are where it ended."""
-        steps = [(states[copy], actions[copy]) for states, actions in self._steps]
-        if not steps:
-            state = self._states[copy]
+        if not self._steps:
+            state = lane_of(self._blocks, copy)
             start = self._positions[[[state["cell_0"], state["cell_1"]]]]
-            return Round(int(state["round"]), 0, start, [], False, False)
-        last = steps[-1][0]
+            return Round(state["round"], 0, start, [], False, False)
+        last = lane_of(self._steps[-1][0], copy)
         stage, moves = self.core.matches.stages[last["round"]], self.core.matches.cells["moves"]
         visited, collisions = [], []
-        for state, actions in steps[-1 - last["step"] :]:
+        for blocks, actions in list(self._steps)[-1 - last["step"] :]:
+            state = lane_of(blocks, copy)
             cells = [state["cell_0"], state["cell_1"]]
-            targets = moves[cells, actions]
+            targets = moves[cells, actions[copy]]
             *after, outcome = resolve.py_func(*cells, *targets, stage["goal_0"], stage["goal_1"])  # type: ignore[attr-defined]
             visited.append(cells)
             if outcome & COLLIDED:
                 collisions.append(self._positions[targets].mean(axis=0))
         trails = self._positions[[*visited, after]]
-        taken, collided = int(last["step"]) + 1, bool(outcome & COLLIDED)
+        taken, collided = last["step"] + 1, bool(outcome & COLLIDED)
         is_over = bool(outcome & SUCCEEDED) or taken >= self.core.max_steps  # Either one arrived.
-        return Round(int(last["round"]), taken, trails, collisions, collided, is_over)
+        return Round(last["round"], taken, trails, collisions, collided, is_over)
 
     def _centres(self, positions: ArrayLike, origin: np.ndarray) -> np.ndarray:
         return origin + (np.asarray(positions)[..., ::-1] + 0.5) * self._cell

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from norm_envs import InputError, generate_layout, list_layouts, load_layout, make_env
+from norm_envs import InputError, generate_layout, list_layouts, load_layout, make_env, make_vec_env
+from norm_envs.grid.match import LANES
 from norm_envs.grid.rules import COLLIDED, DOWN, LEFT, RIGHT, UP, WAIT
 from norm_envs.grid.text import write
 from oracles.grid_rules import Match, World
@@ -63,6 +64,43 @@ def test_matches_agree_with_the_oracle(texts, seed, options):
         assert (ended["agent_0"], cut["agent_0"]) == (oracle.over, False)
     assert env.metrics() == pytest.approx(oracle.metrics())
     assert env.history["steps"].tolist() == [len(trail) for trail, _, _ in oracle.rounds]
+
+
+@pytest.mark.parametrize(
+    ("texts", "threads", "max_cycles"),
+    [
+        (BUILT_IN[:1], 1, 99),
+        (["A b\n. .\nB a", "A . B\nb . a"], 2, 99),  # The first starts both in one column.
+        (["b B\na A", generate_layout(3, height=3, width=4)], 5, 7),
+    ],
+)
+def test_every_lane_of_a_batch_agrees_with_the_oracle(texts, threads, max_cycles):
+    """Only a batch of many copies reaches the vector instructions, and a partly filled block."""
+    copies, options = 2 * LANES + 23, {"max_steps": 6, "collision_cost": 0.5}
+    running = {"num_threads": threads, "max_cycles": max_cycles}
+    env = make_vec_env("grid_game", copies, layout=texts, rounds=4, **running, **options)
+    worlds = [World(text) for text in texts for _ in range(4 // len(texts))]
+    oracles, rng = [Match(worlds, **options) for _ in range(copies)], np.random.default_rng(0)
+
+    def seen_in(oracle):
+        return [np.concatenate(list(oracle.observation(seat).values())) for seat in range(2)]
+
+    env.reset()
+    for actions in rng.integers(5, size=(40, copies, 2)):
+        observations, rewards, terminations, truncations, infos = env.step(actions)
+        for copy, oracle in enumerate(oracles):
+            assert rewards[copy].tolist() == list(oracle.step(actions[copy].tolist()))
+            cut = not oracle.over and oracle.metrics()["steps"] == max_cycles
+            assert (terminations[copy], truncations[copy]) == (oracle.over, cut)
+            if oracle.over or cut:
+                np.testing.assert_allclose(infos["final_obs"][copy], seen_in(oracle), rtol=1e-6)
+                final = {name: infos["final_info"][name][copy] for name in oracle.metrics()}
+                assert final == pytest.approx(oracle.metrics())
+                oracles[copy] = Match(worlds, **options)
+            elif infos:
+                assert not infos["final_obs"][copy].any()
+                assert not infos["final_info"]["steps"][copy]
+        np.testing.assert_allclose(observations, list(map(seen_in, oracles)), rtol=1e-6)
 
 
 @pytest.mark.parametrize("text", BUILT_IN, ids=list_layouts())
