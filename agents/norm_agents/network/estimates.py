@@ -29,7 +29,7 @@ class Rule(NamedTuple):
 class Tables(NamedTuple):
     """What a batch of agents knows. One past the last action stands for a tie."""
 
-    blank: np.ndarray  # (1,) of `row_type`: a row before any game
+    blank: np.ndarray  # (role,) of `row_type`, before any game; Q is -inf past a role's actions
     rows: np.ndarray  # (row,) of the same
     leaders: np.ndarray  # (row,): the action with the highest score
     tallies: np.ndarray  # (agent, role, action + 1): how many of its rows each action leads
@@ -70,7 +70,7 @@ def learn_round(
 
             target = payoff
             if rule.gamma:
-                target += rule.gamma * _next_value(tables.rows, rule, first_row, roles)
+                target += rule.gamma * _next_value(tables.rows, first_row, roles)
             row.q[action] = _toward(row.q[action], target, rule.alpha)
             if rule.bonus == MEAN_BONUS:
                 partner = np.uint64(np.int32(game[PARTNER_ACTION]))
@@ -82,9 +82,7 @@ def learn_round(
                 row.scores[action] = row.q[action]
 
             before = tables.leaders[first_row + role]
-            leader = sole_best(
-                row.scores, len(row.scores), rule.sizes[1] if role else rule.sizes[0]
-            )
+            leader = sole_best(row.scores, len(row.scores))
             if leader != before:
                 tables.leaders[first_row + role] = leader
                 tables.tallies[agent, role, before] -= 1
@@ -92,29 +90,27 @@ def learn_round(
 
 
 @inline_kernel
-def sole_best(scores: np.ndarray, width: int, size: int) -> int:
-    """The place of the highest of the first `size` of `width` scores, or `width` for a tie."""
-    top, best, ties = _top(scores, width, size), 0, 0
-    for index in range(width):  # Sums, since a branch on the scores cannot be predicted.
-        is_top = (scores[index] == top) & (index < size)
-        best, ties = best + index * is_top, ties + is_top
-    return best if ties == 1 else width
+def sole_best(scores: np.ndarray, width: int) -> int:
+    """The place of the highest of `width` scores, or `width` for a tie."""
+    top, best = scores[0], 0
+    for index in range(1, width):  # Sums, since a branch on the scores cannot be predicted.
+        best += (scores[index] >= top) * (width - best) + (scores[index] > top) * (index - width)
+        top = scores[index] if scores[index] > top else top
+    return best
 
 
 @inline_kernel
-def _next_value(rows: np.ndarray, rule: Rule, first_row: Any, roles: Any) -> np.float32:
+def _next_value(rows: np.ndarray, first_row: Any, roles: Any) -> np.float32:
     """Eq. 1's bootstrap term. The next role is a fair coin, so it is a mean over the roles."""
-    first, last = rows[first_row].q, rows[first_row + roles - np.uint64(1)].q
-    as_row, as_column = _top(first, len(first), rule.sizes[0]), _top(last, len(last), rule.sizes[1])
-    return (as_row + as_column) / np.float32(2)
+    as_row, as_column = rows[first_row].q, rows[first_row + roles - np.uint64(1)].q
+    return (_top(as_row) + _top(as_column)) / np.float32(2)
 
 
 @inline_kernel
-def _top(scores: np.ndarray, width: int, size: int) -> Any:
-    top = scores[0]
-    for index in range(1, width):
-        score = scores[index * (index < size)]
-        top = score if score > top else top
+def _top(values: np.ndarray) -> Any:
+    top = values[0]
+    for index in range(1, len(values)):
+        top = values[index] if values[index] > top else top
     return top
 
 
@@ -125,10 +121,8 @@ def _track_best_mean(row: Any, action: Any, partner: Any, payoff: Any) -> None:
     mean = means[partner] if count > 1 else payoff
     if mean == payoff and count > 1:
         return
-    peak = means[partner] = mean + (payoff - mean) / count
-    for other in range(len(means)):
-        peak = means[other] if means[other] > peak else peak
-    row.peaks[action] = peak
+    means[partner] = mean + (payoff - mean) / count
+    row.peaks[action] = _top(means)
 
 
 @inline_kernel

@@ -59,8 +59,10 @@ class VotingLearner(NetworkPolicy):
         agents, roles = len(self.streams), 2 if self.roles and self.per_role else 1
         self._owned = self.offsets if self.per_neighbor else np.arange(agents + 1)
         rows, actions = int(self._owned[-1]) * roles, max(sizes)
-        blank = np.zeros(1, row_type(actions, bonus))
+        blank = np.zeros(roles, row_type(actions, bonus))
         blank["means"] = -np.inf
+        self._lacking = np.arange(actions) >= np.array(sizes[:roles])[:, None]
+        blank["q"][self._lacking] = blank["scores"][self._lacking] = -np.inf
         self.tables = Tables(
             blank,
             self.table((rows,), blank.dtype),
@@ -90,7 +92,7 @@ class VotingLearner(NetworkPolicy):
         _forget(self.tables, self._owned, self.agents_of(copies))
 
     def _by_table(self, field: str) -> np.ndarray:
-        return self.tables.rows[field].reshape(-1, self._choices.shape[1], len(self._votes)).copy()
+        return np.where(self._lacking, 0, self.tables.rows[field].reshape(-1, *self._lacking.shape))
 
     def _vote(self, chances: np.ndarray, streams: np.ndarray, choices: np.ndarray) -> np.ndarray:
         local = self.explores_locally
@@ -105,7 +107,7 @@ def _forget(tables: Tables, owned: np.ndarray, agents: np.ndarray) -> None:
     for agent, marked in enumerate(agents):
         if marked:
             for row in range(owned[agent] * roles, owned[agent + 1] * roles):
-                tables.rows[row], tables.leaders[row] = tables.blank[0], tie
+                tables.rows[row], tables.leaders[row] = tables.blank[row % roles], tie
             clear(tables.tallies[agent])
             for role in range(roles):
                 tables.tallies[agent, role, tie] = owned[agent + 1] - owned[agent]
@@ -143,7 +145,7 @@ def _vote(
                     for table in range(np.uint64(owned[agent]), stop):
                         row = table * roles + role
                         votes[_ballot(tables, row, size, before, streams, agent)] += 1
-                winner = sole_best(counted, width, size)
+                winner = sole_best(counted, width)
                 if winner == width:
                     winner = best_of(counted[:size], streams, agent, 0.0)
                 choices[agent, role] = winner
