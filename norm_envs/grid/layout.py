@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from norm_envs.checks import InputError, one_of, within_limit
+from norm_envs.checks import InputError, integer, one_of, within_limit
 from norm_envs.grid import rules
 from norm_envs.grid.parser import MAX_CHARACTERS, Drawing, Position, parse
+from norm_envs.grid.rules import DOWN, LEFT, RIGHT, UP
 
 MAX_JOINT_STATES = 4_000_000  # For transition tables, which take 125 bytes a state.
+_USUAL_DETOUR = 2  # The steps that it takes to let the other pass.
 _BUILT_IN = Path(__file__).parent / "layouts"
 
 
@@ -31,18 +33,16 @@ class Layout:
 
     def __init__(self, drawing: Drawing, name: str = "custom") -> None:
         self.name, self.drawing, self.shape = name, drawing, drawing.shape
-        floor = [position for position in np.ndindex(self.shape) if position not in drawing.blocked]
-        self.positions = np.array(floor, np.int32)
+        floor = ~self._marked(drawing.blocked)
+        self.positions: np.ndarray = np.argwhere(floor).astype(np.int32, order="C")
         self.cell_at = np.full(self.shape, -1, np.int32)
-        self.cell_at[tuple(self.positions.T)] = np.arange(len(floor))
-        self.moves = np.array(
-            [[self._target(here, step) for step in rules.DIRECTIONS] for here in floor], np.int32
-        )
+        self.cell_at[floor] = np.arange(len(self.positions))
+        self.moves = self._find_moves()
         cells = {mark: int(self.cell_at[position]) for mark, position in drawing.marks.items()}
         self.starts, self.goals = (cells["A"], cells["B"]), (cells["a"], cells["b"])
         for array in (self.positions, self.cell_at, self.moves):
             array.flags.writeable = False
-        self.shortest = int(self.distances()[self.starts])
+        self.shortest = self._find_shortest()
         if self.shortest < 0:
             raise InputError(
                 "The layout has no way to succeed: the agents cannot reach their goals together."
@@ -71,10 +71,14 @@ class Layout:
     def distances(self) -> np.ndarray:
         """The fewest steps to success from each (cell_0, cell_1); -1 where there is no way."""
         cells = len(self.moves)
-        distances = np.full((cells, cells), -1, np.int32)
-        queue = np.empty((cells * cells, 2), np.int16)
-        rules.fill_distances(self.moves, *self.goals, distances, queue)
-        return distances
+        return self._distances(np.full((2, cells), cells**2))
+
+    def steps_to(self, cell: int) -> np.ndarray:
+        """Each cell's distance from `cell` for a lone agent; the number of cells for no way."""
+        cells = len(self.moves)
+        steps = np.full(cells, cells)
+        rules.fill_steps(self.moves, integer("cell", cell, 0, cells - 1), steps, steps.copy())
+        return steps
 
     def transitions(self) -> tuple[np.ndarray, np.ndarray]:
         """The next joint state and the outcome bits, each with shape (joint states, 25)."""
@@ -84,13 +88,39 @@ class Layout:
         rules.fill_transitions(self.moves, *self.goals, following, outcomes)
         return following, outcomes
 
-    def _target(self, here: Position, step: Position) -> int:
+    def _marked(self, positions: set[Position]) -> np.ndarray:
+        marked = np.zeros(self.shape, np.bool_)
+        marked.flat[[row * self.shape[1] + column for row, column in positions]] = True
+        return marked
+
+    def _find_moves(self) -> np.ndarray:
         """A move into a wall, a blocked cell or the edge is a wait."""
-        there = (here[0] + step[0], here[1] + step[1])
-        walls = self.drawing.walls_below if step[0] else self.drawing.walls_right
-        inside = 0 <= there[0] < self.shape[0] and 0 <= there[1] < self.shape[1]
-        is_open = inside and there not in self.drawing.blocked and min(here, there) not in walls
-        return self.cell_at[there if is_open else here]
+        moves = np.arange(len(self.positions), dtype=np.int32)[:, None].repeat(5, axis=1)
+        at, drawing = self.cell_at, self.drawing
+        for before, after, walls, forth, back in (
+            (at[:-1], at[1:], self._marked(drawing.walls_below)[:-1], DOWN, UP),
+            (at[:, :-1], at[:, 1:], self._marked(drawing.walls_right)[:, :-1], RIGHT, LEFT),
+        ):
+            is_open = (before >= 0) & (after >= 0) & ~walls
+            before, after = before[is_open], after[is_open]
+            moves[before, forth], moves[after, back] = after, before
+        return moves
+
+    def _find_shortest(self) -> int:
+        """Try the ways that are about as short as the slower agent's own, and only then all."""
+        from_starts = np.stack([self.steps_to(start) for start in self.starts])
+        alone = from_starts[(0, 1), self.goals].max()
+        if alone == len(self.moves):
+            return -1
+        found = self._distances(alone + _USUAL_DETOUR - from_starts)[self.starts]
+        return int(found if found >= 0 else self.distances()[self.starts])
+
+    def _distances(self, limits: np.ndarray) -> np.ndarray:
+        cells = len(self.moves)
+        distances = np.full((cells, cells), -1, np.int32)
+        queue = np.empty((cells * cells, 2), np.int16)
+        rules.fill_distances(self.moves, self.goals, limits, distances, queue)
+        return distances
 
 
 LayoutLike = Layout | str | os.PathLike[str]

@@ -9,7 +9,6 @@ from norm_envs.compiled import inline_kernel, kernel
 
 UP, DOWN, LEFT, RIGHT, WAIT = range(5)
 ACTION_NAMES = ("up", "down", "left", "right", "wait")
-DIRECTIONS = ((-1, 0), (1, 0), (0, -1), (0, 1), (0, 0))
 
 # The bits of a step's outcome.
 ARRIVED_0, ARRIVED_1, COLLIDED = 1, 2, 4
@@ -52,23 +51,44 @@ def fill_transitions(
 
 
 @kernel
+def fill_steps(moves: np.ndarray, cell: int, steps: np.ndarray, queue: np.ndarray) -> None:
+    """The fewest steps between a cell and each other for a lone agent, where `steps` is higher."""
+    steps[cell], queue[0] = 0, cell
+    head, tail = 0, 1
+    while head < tail:
+        here = queue[head]
+        head += 1
+        for there in moves[here]:
+            if steps[there] > steps[here] + 1:
+                steps[there], queue[tail] = steps[here] + 1, there
+                tail += 1
+
+
+@kernel
 def fill_distances(
-    moves: np.ndarray, goal_0: int, goal_1: int, distances: np.ndarray, queue: np.ndarray
+    moves: np.ndarray,
+    goals: tuple[int, int],
+    limits: np.ndarray,
+    distances: np.ndarray,
+    queue: np.ndarray,
 ) -> None:
     """The fewest steps to success from each pair of cells, where `distances` holds -1.
 
-    Every joint move can be undone, so the search runs outward from the goals.
+    Every joint move can be undone, so the search runs outward from the goals. It passes over a
+    pair that lies further out than the `limits` (seat, cell) of either agent.
     """
-    distances[goal_0, goal_1] = 0
-    queue[0, 0], queue[0, 1] = goal_0, goal_1
+    distances[goals] = 0
+    queue[0, 0], queue[0, 1] = goals
     head, tail = 0, 1
     while head < tail:
         cell_0, cell_1 = queue[head, 0], queue[head, 1]
+        distance = distances[cell_0, cell_1] + 1
         head += 1
         for action in range(25):
             targets = moves[cell_0, action // 5], moves[cell_1, action % 5]
-            next_0, next_1, outcome = resolve(cell_0, cell_1, *targets, goal_0, goal_1)
-            if outcome == 0 and distances[next_0, next_1] < 0:
-                distances[next_0, next_1] = distances[cell_0, cell_1] + 1
+            next_0, next_1, outcome = resolve(cell_0, cell_1, *targets, *goals)
+            is_new = outcome == 0 and distances[next_0, next_1] < 0
+            if is_new and distance <= min(limits[0, next_0], limits[1, next_1]):
+                distances[next_0, next_1] = distance
                 queue[tail, 0], queue[tail, 1] = next_0, next_1
                 tail += 1

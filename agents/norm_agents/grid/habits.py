@@ -1,7 +1,5 @@
 """Walking to one's own goal, and habits of passing the other on the way."""
 
-from collections import deque
-
 import numpy as np
 
 from norm_envs.grid.layout import Layout
@@ -13,16 +11,7 @@ _ACROSS_FIRST = np.array([LEFT, RIGHT, UP, DOWN])
 
 def steps_to_goal(layout: Layout, seat: int) -> np.ndarray:
     """Each cell's distance from a seat's goal, were it alone; the number of cells for no way."""
-    cells = len(layout.moves)
-    steps, queue = np.full(cells, cells), deque([layout.goals[seat]])
-    steps[queue[0]] = 0
-    while queue:
-        cell = queue.popleft()
-        for other in layout.moves[cell]:
-            if steps[other] == cells:
-                steps[other] = steps[cell] + 1
-                queue.append(other)
-    return steps
+    return layout.steps_to(layout.goals[seat])
 
 
 def toward_goal(layout: Layout, seat: int) -> np.ndarray:

@@ -110,6 +110,13 @@ def test_generated_layouts_can_be_solved(seed, height, width):
     assert World(text).shortest() <= 9
 
 
+@pytest.mark.parametrize("corridor", range(6))
+def test_the_shortest_success_may_need_a_long_detour(corridor):
+    """The agents can pass only at the far end, so the detour grows with the corridor."""
+    text = f"b a A B{' .' * corridor} . .\n# # # #{' #' * corridor} . ."
+    assert load_layout(text).shortest == World(text).shortest() == 7 + 2 * corridor
+
+
 def test_seeds_give_different_layouts_and_hopeless_options_an_error():
     assert len({generate_layout(seed) for seed in range(20)}) == 20
     with pytest.raises(InputError, match="Lower blocked or walls"):
