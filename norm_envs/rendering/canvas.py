@@ -46,11 +46,9 @@ class Canvas:
     """One frame."""
 
     def __init__(self, width: int, height: int) -> None:
-        pygame.font.init()
         self._size = width, height
         self._surface = pygame.Surface((width * _ZOOM, height * _ZOOM), depth=32)
         self._surface.fill(PAPER)
-        self._font = functools.cache(functools.partial(pygame.font.Font, None))
 
     def box(self, color: Color, corner: Point, size: Point, rounding: float = 0) -> None:
         """A filled rectangle."""
@@ -82,7 +80,7 @@ class Canvas:
         self, words: str, at: Point, size: float, color: Color = INK, anchor: str = "midleft"
     ) -> None:
         """A line of text. `anchor` names the point of its rectangle that lies at `at`."""
-        image = self._font(round(size * _ZOOM)).render(words, True, color)
+        image = _lettering(words, round(size * _ZOOM), color)
         place = image.get_rect(**{anchor: (at[0] * _ZOOM, at[1] * _ZOOM)})
         self._surface.blit(image, place)
 
@@ -91,6 +89,13 @@ class Canvas:
         small = pygame.transform.smoothscale(self._surface, self._size)
         data = bytearray(pygame.image.tobytes(small, "RGB"))
         return np.frombuffer(data, np.uint8).reshape(*self._size[::-1], 3)
+
+
+@functools.lru_cache(maxsize=256)
+def _lettering(words: str, size: int, color: Color) -> pygame.Surface:
+    """The image of a line. Fonts are not kept, since `pygame.quit` would void them."""
+    pygame.font.init()
+    return pygame.font.Font(None, size).render(words, True, color)
 
 
 def title_of(name: str) -> str:
