@@ -11,7 +11,7 @@ from norm_agents.network.policy import NetworkPolicy
 from norm_agents.policy import Experience, Seating
 from norm_envs.buffers import clear
 from norm_envs.checks import number
-from norm_envs.compiled import inline_kernel, kernel
+from norm_envs.compiled import Pinned, inline_kernel, kernel
 from norm_envs.streams import below, scramble, uniform
 
 # One parameter set serves every learner, game and topology.
@@ -71,6 +71,7 @@ class VotingLearner(NetworkPolicy):
         )
         self._choices = np.zeros((agents, roles), np.uint8)
         self._votes = np.zeros(actions, np.int32)
+        self._count_votes = Pinned(_vote)
         self.forget(np.ones(self.shape[0], np.bool_))
 
     @property
@@ -95,15 +96,16 @@ class VotingLearner(NetworkPolicy):
         return np.where(self._lacking, 0, self.tables.rows[field].reshape(-1, *self._lacking.shape))
 
     def _vote(self, chances: np.ndarray, streams: np.ndarray, choices: np.ndarray) -> np.ndarray:
+        voters = self.tables, self.rule, self._owned
         local = self.explores_locally
-        _vote(self.tables, self.rule, self._owned, chances, local, streams, self._votes, choices)
+        self._count_votes.call(*voters, chances, local, streams, self._votes, choices)
         return self.as_actions(choices)
 
 
 @kernel
 def _forget(tables: Tables, owned: np.ndarray, agents: np.ndarray) -> None:
     """Blank the marked agents' rows, in each of which all actions then tie."""
-    roles, tie = tables.tallies.shape[1], len(tables.blank[0].q)
+    roles, tie = len(tables.blank), len(tables.blank[0].q)
     for agent, marked in enumerate(agents):
         if marked:
             for row in range(owned[agent] * roles, owned[agent + 1] * roles):
