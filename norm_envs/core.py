@@ -50,7 +50,7 @@ class Core(ABC):
         self.batch = batch
         self.autoreset = batch.num_envs is not None
         self.copies = integer("num_envs", batch.num_envs, 1, MAX_COPIES) if self.autoreset else 1
-        self.threads = min(integer("num_threads", batch.num_threads, 1, 1024), self.copies)
+        self.max_threads = integer("num_threads", batch.num_threads, 1, 1024)
 
     @property
     def max_cycles(self) -> int:

@@ -119,7 +119,7 @@ def make_vec_env(
     Args:
         env_id: As for `make_env`.
         num_envs: The number of copies.
-        num_threads: Threads to split the copies between. Results do not depend on it.
+        num_threads: The most threads to split a large batch between. Results do not depend on it.
         render_mode: As for `make_env`.
         **options: As for `make_env`.
     """

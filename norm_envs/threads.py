@@ -9,10 +9,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+MIN_SHARE = 80e-6  # Seconds. With less work than this, a thread costs more to wake than it saves.
+
+
+def useful_threads(allowed: int, parts: int, seconds: float) -> int:
+    """The threads for a batch of so many parts, whose step takes roughly `seconds` on one."""
+    return max(1, min(allowed, parts, int(seconds / MIN_SHARE)))
+
 
 def over_ranges(task: Callable[..., None], count: int, threads: int, *arguments: Any) -> None:
     """Call `task(*arguments, first, stop)` on ranges that cover `count` copies or blocks."""
-    if threads == 1 or count == 1:
+    if threads == 1:
         task(*arguments, 0, count)
         return
     cuts = [count * part // threads for part in range(threads + 1)]

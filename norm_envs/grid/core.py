@@ -1,5 +1,6 @@
 """The gridworlds' options, and a batch of matches as arrays."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,12 +28,13 @@ from norm_envs.grid.observation import FIELDS, POSITION, map_field
 from norm_envs.grid.parser import MAX_SIDE
 from norm_envs.grid.rules import reward_table
 from norm_envs.streams import Seed, copy_seeds
-from norm_envs.threads import over_ranges
+from norm_envs.threads import over_ranges, useful_threads
 
 DEFAULT_MAX_STEPS = 30
 DEFAULT_MAP_SIZE = 8
 MAX_ROUNDS = 1_000_000
 MAX_RECORDED_ROUNDS = 100_000_000
+_SECONDS_A_VALUE = 0.2e-9  # Roughly what a step costs for each observed value.
 
 
 class GridCore(Core):
@@ -79,6 +81,8 @@ class GridCore(Core):
             np.zeros((self.copies, rounds), ROUND),
         )
         reset_batch(self.matches)
+        seconds = math.prod(self.observations_shape) * _SECONDS_A_VALUE
+        self.threads = useful_threads(self.max_threads, len(self.matches.blocks), seconds)
         self._step = Pinned(step_batch)
         self._outputs = (
             Buffers(self.observations_shape, np.float32),

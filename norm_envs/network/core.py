@@ -20,7 +20,9 @@ from norm_envs.network.named_games import make_game
 from norm_envs.network.observation import neighbor_field, summary_fields
 from norm_envs.network.population import build_population
 from norm_envs.streams import Seed, copy_seeds, new_streams
-from norm_envs.threads import over_ranges
+from norm_envs.threads import over_ranges, useful_threads
+
+_SECONDS_A_SLOT = 5e-9  # Roughly what a round costs for each end of an edge.
 
 
 class NetworkCore(Core):
@@ -87,6 +89,8 @@ class NetworkCore(Core):
         )
         self._seating = neighbors[: offsets[seats]].reshape(seats, -1).copy() if mixing else None
         self._order = np.zeros((self.copies, seats), np.uint32)
+        seconds = len(neighbors) * _SECONDS_A_SLOT
+        self.threads = useful_threads(self.max_threads, self.copies, seconds)
         self._outputs = (
             Buffers((agents, self.observations_shape[2]), np.float32),
             Buffers((agents,), np.float64),

@@ -99,9 +99,10 @@ def test_forked_and_spawned_workers_work_after_threads_have_run(tmp_path):
     code = """
         import multiprocessing, numpy, norm_envs
         def job(_):
-            env = norm_envs.make_vec_env("networked_game", 4, num_threads=2)
+            env = norm_envs.make_vec_env("networked_game", 64, num_threads=2)
+            assert env.core.threads == 2
             env.reset(seed=0)
-            return env.step(numpy.ones((4, 100), int))[4]["games"].tobytes()
+            return env.step(numpy.ones((64, 100), int))[4]["games"].tobytes()
         if __name__ == "__main__":
             here = job(0)
             for method in ("fork", "spawn"):

@@ -24,6 +24,7 @@ def started(env_id, **options):
 
 
 @every_setup
+@pytest.mark.usefixtures("eager_threads")
 @pytest.mark.parametrize("running", [{}, {"num_threads": 2}])
 def test_copy_i_plays_as_a_single_env_seeded_s_plus_i(env_id, options, running):
     vector = make_vec_env(env_id, 3, **running, **options)
@@ -53,6 +54,15 @@ def test_copy_i_plays_as_a_single_env_seeded_s_plus_i(env_id, options, running):
                 seen, ends = list(env.reset()[0].values()), ends + 1
             assert same(observations[index], np.array(seen))
             assert same(vector.state()[index], env.state())
+
+
+@pytest.mark.parametrize(("env_id", "large"), [("hallway", 40_000), ("networked_game", 200)])
+def test_only_large_batches_are_split_between_threads(env_id, large):
+    assert make_vec_env(env_id, large // 20, num_threads=3).core.threads == 1
+    split, whole = (make_vec_env(env_id, large, num_threads=n, max_cycles=2) for n in (3, 1))
+    assert (split.core.threads, whole.core.threads) == (3, 1)
+    split.reset(seed=0), whole.reset(seed=0)
+    assert same(play(split, 3), play(whole, 3))
 
 
 def test_each_copy_can_have_its_own_graph_and_seed():

@@ -66,6 +66,7 @@ def test_matches_agree_with_the_oracle(texts, seed, options):
     assert env.history["steps"].tolist() == [len(trail) for trail, _, _ in oracle.rounds]
 
 
+@pytest.mark.usefixtures("eager_threads")
 @pytest.mark.parametrize(
     ("texts", "threads", "max_cycles"),
     [
