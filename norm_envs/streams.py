@@ -4,6 +4,7 @@ Each copy of an env and each seat of a policy owns a stream. So no result depend
 the batch, on the number of threads or on who plays the other seats.
 """
 
+import math
 import secrets
 import zlib
 from collections.abc import Sequence
@@ -64,6 +65,18 @@ def draw(streams: np.ndarray, owner: int) -> Any:
 def uniform(streams: np.ndarray, owner: int) -> float:
     """The next number in [0, 1)."""
     return to_unit(draw(streams, owner))
+
+
+@inline_kernel
+def odds(chance: float) -> int:
+    """How many of the values of `uniform` lie below a chance."""
+    return math.ceil(chance * 2.0**53)
+
+
+@inline_kernel
+def happens(streams: np.ndarray, owner: int, odds: int) -> bool:
+    """`uniform(...) < chance`, sooner known for a branch. Without any chance it draws nothing."""
+    return odds > 0 and bool(np.int64(draw(streams, owner) >> np.uint64(11)) < odds)
 
 
 @inline_kernel

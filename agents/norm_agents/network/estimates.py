@@ -18,11 +18,10 @@ MAX_COUNT = 2**16 - 1  # Past this many games in one cell, a mean becomes a movi
 class Rule(NamedTuple):
     """A learner's constants."""
 
-    sizes: tuple[int, int]  # The number of actions in each role.
+    sizes: tuple[int, ...]  # The actions in each role. Its length is a constant of its type.
     alpha: np.float32
     gamma: np.float32
     c: np.float32
-    bonus: int
     per_neighbor: bool
 
 
@@ -36,18 +35,21 @@ class Tables(NamedTuple):
 
 
 def row_type(actions: int, bonus: int) -> np.dtype[Any]:
-    """A row as one record. Its shapes are part of its type, so loops over actions unroll."""
-    partners = (
-        actions if bonus == MEAN_BONUS else 1
-    )  # The printed form pools the partner's actions.
+    """A row as one record, whose fields are empty where the kind of bonus has no use for them.
+
+    Its shapes are part of its type, so loops over actions unroll and the other kinds compile away.
+    """
+    tracked = 0 if bonus == NO_BONUS else actions
+    partners = actions if bonus == MEAN_BONUS else 1  # The printed form pools them.
     return np.dtype(
         [
             ("q", "f4", (actions,)),
             ("scores", "f4", (actions,)),  # EV, or Q where there is no bonus
-            ("peaks", "f4", (actions,)),  # R_max
-            ("frequencies", "f4", (actions,)),  # f
-            ("means", "f4", (actions, partners)),  # Mean payoffs, or -inf before any
-            ("counts", "u2", (actions, partners)),
+            ("peaks", "f4", (tracked,)),  # R_max
+            ("frequencies", "f4", (tracked,)),  # f
+            # Mean payoffs, or -inf before any
+            ("means", "f4", (actions if bonus == MEAN_BONUS else 0, partners)),
+            ("counts", "u2", (tracked, partners)),
         ],
         align=True,
     )
@@ -58,7 +60,7 @@ def learn_round(
     tables: Tables, rule: Rule, offsets: np.ndarray, choices: np.ndarray, games: np.ndarray
 ) -> None:
     """Learn from every game of a round, in which the agents played `choices` (agent, role)."""
-    roles = np.uint64(choices.shape[1])
+    roles = np.uint64(len(rule.sizes))
     for agent in range(np.uint64(len(choices))):
         for slot in range(np.uint64(offsets[agent]), np.uint64(offsets[agent + np.uint64(1)])):
             game = games[slot]
@@ -72,11 +74,11 @@ def learn_round(
             if rule.gamma:
                 target += rule.gamma * _next_value(tables.rows, first_row, roles)
             row.q[action] = _toward(row.q[action], target, rule.alpha)
-            if rule.bonus == MEAN_BONUS:
+            if len(row.means):
                 partner = np.uint64(np.int32(game[PARTNER_ACTION]))
                 _track_best_mean(row, action, partner, payoff)
                 _track_best_partner(row, rule, partner)
-            elif rule.bonus == PRINTED_BONUS:
+            elif len(row.peaks):
                 _track_best_payoff(row, rule, action, payoff)
             else:
                 row.scores[action] = row.q[action]

@@ -12,7 +12,7 @@ from norm_agents.policy import Experience, Seating
 from norm_envs.buffers import clear
 from norm_envs.checks import number
 from norm_envs.compiled import Pinned, inline_kernel, kernel
-from norm_envs.streams import below, scramble, uniform
+from norm_envs.streams import below, happens, odds, scramble
 
 # One parameter set serves every learner, game and topology.
 ALPHA, GAMMA, EPSILON = 0.3, 0.0, 0.9
@@ -44,7 +44,7 @@ class VotingLearner(NetworkPolicy):
         bonus: int = NO_BONUS,
     ) -> None:
         super().__init__(seating)
-        sizes = self.sizes if self.per_role else (min(self.sizes), min(self.sizes))
+        sizes = self.sizes if self.roles and self.per_role else (min(self.sizes),)
         self.exploration = Exploration(
             self.description, epsilon, exploration_rounds, self.usual_rounds
         )
@@ -53,15 +53,14 @@ class VotingLearner(NetworkPolicy):
             np.float32(number("alpha", alpha, 0, 1)),
             np.float32(number("gamma", gamma, 0, 1)),
             np.float32(number("c", c, 0, 10**6)),
-            bonus,
             self.per_neighbor,
         )
-        agents, roles = len(self.streams), 2 if self.roles and self.per_role else 1
+        agents, roles = len(self.streams), len(sizes)
         self._owned = self.offsets if self.per_neighbor else np.arange(agents + 1)
         rows, actions = int(self._owned[-1]) * roles, max(sizes)
         blank = np.zeros(roles, row_type(actions, bonus))
         blank["means"] = -np.inf
-        self._lacking = np.arange(actions) >= np.array(sizes[:roles])[:, None]
+        self._lacking = np.arange(actions) >= np.array(sizes)[:, None]
         blank["q"][self._lacking] = blank["scores"][self._lacking] = -np.inf
         self.tables = Tables(
             blank,
@@ -127,17 +126,14 @@ def _vote(
     choices: np.ndarray,
 ) -> None:
     """Fill `choices` (agent, role). An agent's tables are `owned[agent]` to `owned[agent + 1]`."""
-    seats, roles = len(choices) // len(chances), np.uint64(choices.shape[1])
+    seats, roles = len(choices) // len(chances), np.uint64(len(rule.sizes))
     width = len(tables.blank[0].q)  # A constant of the row's type.
     for copy, chance in enumerate(chances):
-        before, after = (chance, 0.0) if local else (0.0, chance)
+        before, after = (odds(chance), 0) if local else (0, odds(chance))
         for agent in range(np.uint64(copy * seats), np.uint64((copy + 1) * seats)):
             for role in range(roles):
-                size, counted = (
-                    rule.sizes[1] if role else rule.sizes[0],
-                    tables.tallies[agent, role],
-                )
-                if _explores(after, streams, agent):
+                size, counted = rule.sizes[role], tables.tallies[agent, role]
+                if happens(streams, agent, after):
                     choices[agent, role] = below(streams, agent, size)
                     continue
                 if before or counted[width]:  # Some ballots take chance, so the tally will not do.
@@ -155,17 +151,12 @@ def _vote(
 
 @inline_kernel
 def _ballot(
-    tables: Tables, row: Any, size: int, chance: float, streams: np.ndarray, agent: Any
+    tables: Tables, row: Any, size: int, exploring: int, streams: np.ndarray, agent: Any
 ) -> np.uint64:
     """One table's epsilon-greedy choice."""
-    if _explores(chance, streams, agent):
+    if happens(streams, agent, exploring):
         return np.uint64(below(streams, agent, size))
     scores = tables.rows[row].scores
     if tables.leaders[row] == len(scores):
         return np.uint64(best_of(scores[:size], streams, agent, 0.0))
     return np.uint64(tables.leaders[row])
-
-
-@inline_kernel
-def _explores(chance: float, streams: np.ndarray, agent: Any) -> bool:
-    return chance > 0 and uniform(streams, agent) < chance
