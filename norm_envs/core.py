@@ -12,6 +12,7 @@ from gymnasium.spaces import Box, Discrete
 from norm_envs.checks import InputError, integer, within_limit
 from norm_envs.compiled import kernel
 from norm_envs.description import Description
+from norm_envs.pickling import OwnsArrays
 from norm_envs.streams import Seed
 
 MAX_COPIES = 4_000_000
@@ -39,7 +40,7 @@ class Batch(NamedTuple):
     num_threads: int = 1
 
 
-class Core(ABC):
+class Core(OwnsArrays, ABC):
     """A batch of copies of one env, as arrays with the axes (copy, agent, ...)."""
 
     num_agents: int

@@ -1,5 +1,8 @@
 """Small set-ups that together use every id and every option, and ways to play them."""
 
+import copy
+import pickle
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -43,6 +46,22 @@ GRIDS = {
 SETUPS = {name: ("networked_game", options) for name, options in NETWORKS.items()} | GRIDS
 
 every_setup = pytest.mark.parametrize(("env_id", "options"), SETUPS.values(), ids=SETUPS)
+
+
+def _through_pickle(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+def _through_shared_memory(value):
+    """As in Ray, its arrays are read-only views of shared memory: here the original's."""
+    buffers = []
+    data = pickle.dumps(value, 5, buffer_callback=buffers.append)
+    return pickle.loads(data, buffers=[buffer.raw().toreadonly() for buffer in buffers])
+
+
+every_clone = pytest.mark.parametrize(
+    "clone", [copy.deepcopy, _through_pickle, _through_shared_memory]
+)
 
 
 def random_actions(env, rng):

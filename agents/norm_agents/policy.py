@@ -7,6 +7,7 @@ import numpy as np
 
 from norm_envs.checks import InputError
 from norm_envs.description import Description
+from norm_envs.pickling import OwnsArrays
 from norm_envs.streams import Seed, copy_seeds, new_streams
 
 DescriptionType = TypeVar("DescriptionType", bound=Description)
@@ -30,7 +31,7 @@ class Experience(NamedTuple):
     games: np.ndarray  # (slot, 4) on a network, else empty
 
 
-class Policy(ABC, Generic[DescriptionType]):
+class Policy(OwnsArrays, ABC, Generic[DescriptionType]):
     """Plays some seats of every copy of a vector env.
 
     `act` and `observe` take the env's whole arrays, and hand a subclass its own seats only. A

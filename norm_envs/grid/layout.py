@@ -74,9 +74,9 @@ class Layout:
         return self._distances(np.full((2, cells), cells**2))
 
     def steps_to(self, cell: int) -> np.ndarray:
-        """Each cell's distance from `cell` for a lone agent; the number of cells for no way."""
+        """Each cell's distance from `cell` for a lone agent; -1 where there is no way."""
         cells = len(self.moves)
-        steps = np.full(cells, cells)
+        steps = np.full(cells, -1)
         rules.fill_steps(self.moves, integer("cell", cell, 0, cells - 1), steps, steps.copy())
         return steps
 
@@ -109,10 +109,10 @@ class Layout:
     def _find_shortest(self) -> int:
         """Try the ways that are about as short as the slower agent's own, and only then all."""
         from_starts = np.stack([self.steps_to(start) for start in self.starts])
-        alone = from_starts[(0, 1), self.goals].max()
-        if alone == len(self.moves):
+        alone = from_starts[(0, 1), self.goals]
+        if alone.min() < 0:
             return -1
-        found = self._distances(alone + _USUAL_DETOUR - from_starts)[self.starts]
+        found = self._distances(alone.max() + _USUAL_DETOUR - from_starts)[self.starts]
         return int(found if found >= 0 else self.distances()[self.starts])
 
     def _distances(self, limits: np.ndarray) -> np.ndarray:

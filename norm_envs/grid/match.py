@@ -26,6 +26,8 @@ _FIELDS = (
     ("collisions", "i4"),
     ("outcome", "u4"),
     ("gap", "i4"),  # The column of agent_0 minus that of agent_1.
+    # For each seat. The target is the cell that its move aims at, and the strategy the cell whose
+    # row goes into the round's record.
     *(
         (f"{name}_{seat}", "u4")
         for name in ("cell", "move", "target", "goal", "strategy")

@@ -52,14 +52,14 @@ def fill_transitions(
 
 @kernel
 def fill_steps(moves: np.ndarray, cell: int, steps: np.ndarray, queue: np.ndarray) -> None:
-    """The fewest steps between a cell and each other for a lone agent, where `steps` is higher."""
+    """The fewest steps between a cell and each other for a lone agent, where `steps` holds -1."""
     steps[cell], queue[0] = 0, cell
     head, tail = 0, 1
     while head < tail:
         here = queue[head]
         head += 1
         for there in moves[here]:
-            if steps[there] > steps[here] + 1:
+            if steps[there] < 0:
                 steps[there], queue[tail] = steps[here] + 1, there
                 tail += 1
 

@@ -191,6 +191,10 @@ class NetworkCore(Core):
         metrics = {name: values[copy] for name, values in self.metrics().items()}
         return text.write(self.game, self.last_actions()[copy], metrics, self.max_cycles)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The judge is made anew, so that it reads the neighbours of the loaded copy."""
+        return {name: value for name, value in vars(self).items() if name != "judge"}
+
     def _restart(self) -> None:
         self.cycle, self._restart_due = 0, False
         self.societies.totals[:] = 0

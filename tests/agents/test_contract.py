@@ -1,7 +1,6 @@
 """What every reference policy promises."""
 
 import copy
-import pickle
 
 import networkx as nx
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 from norm_agents import Mixture, list_policies, make_policy
 from norm_agents.registry import policy_class
 from norm_envs import InputError, make_env, make_vec_env
-from setups import NETWORKS, same
+from setups import NETWORKS, every_clone, same
 
 FAMILIES = {
     "network": (
@@ -65,7 +64,7 @@ def test_one_policy_on_all_seats_plays_as_several(name, env_id, options, make):
 
 
 @every_policy
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda pair: pickle.loads(pickle.dumps(pair))])
+@every_clone
 def test_copies_keep_what_was_learned(name, env_id, options, clone):
     env = make_env(env_id, **options)
     policy = make_policy(name, env, seed=0)

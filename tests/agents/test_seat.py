@@ -1,5 +1,4 @@
 import copy
-import pickle
 
 import gymnasium
 import numpy as np
@@ -10,6 +9,7 @@ import norm_envs
 from norm_agents import Mixture, make_policy
 from norm_agents.seat import make_seat_env
 from norm_envs import InputError
+from setups import every_clone
 
 SOCIETY = {"num_agents": 12, "max_cycles": 6, "private_labels": True}
 SETUPS = [
@@ -93,7 +93,7 @@ def test_a_function_makes_mixed_partners():
     assert env.step(0)[4]["games"][:, 2].tolist() == [1, 0, 0]
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@every_clone
 def test_a_copy_goes_on_alike(clone):
     env = make_seat_env("networked_game", num_agents=12)
     env.reset(seed=0)

@@ -10,7 +10,7 @@ from pettingzoo import test as pettingzoo_tests
 from pettingzoo.utils import parallel_to_aec
 
 from norm_envs import InputError, env_options, list_envs, make_env
-from setups import every_setup, play, random_actions, same
+from setups import every_clone, every_setup, play, random_actions, same
 
 every_id = pytest.mark.parametrize("env_id", list_envs())
 both_families = pytest.mark.parametrize("env_id", ["hallway", "networked_game"])
@@ -100,7 +100,7 @@ def test_what_a_step_returns_is_the_users_to_keep_or_spoil(env_id, options):
 
 
 @every_setup
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@every_clone
 def test_copies_keep_the_state_in_mid_episode(env_id, options, clone):
     env = started(env_id, **options)
     play(env, 4)

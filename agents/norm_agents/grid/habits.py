@@ -11,7 +11,8 @@ _ACROSS_FIRST = np.array([LEFT, RIGHT, UP, DOWN])
 
 def steps_to_goal(layout: Layout, seat: int) -> np.ndarray:
     """Each cell's distance from a seat's goal, were it alone; the number of cells for no way."""
-    return layout.steps_to(layout.goals[seat])
+    steps = layout.steps_to(layout.goals[seat])
+    return np.where(steps < 0, len(steps), steps)
 
 
 def toward_goal(layout: Layout, seat: int) -> np.ndarray:

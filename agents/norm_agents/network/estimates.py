@@ -74,11 +74,11 @@ def learn_round(
             if rule.gamma:
                 target += rule.gamma * _next_value(tables.rows, first_row, roles)
             row.q[action] = _toward(row.q[action], target, rule.alpha)
-            if len(row.means):
+            if len(row.means):  # MEAN_BONUS
                 partner = np.uint64(np.int32(game[PARTNER_ACTION]))
                 _track_best_mean(row, action, partner, payoff)
                 _track_best_partner(row, rule, partner)
-            elif len(row.peaks):
+            elif len(row.peaks):  # PRINTED_BONUS
                 _track_best_payoff(row, rule, action, payoff)
             else:
                 row.scores[action] = row.q[action]
@@ -95,7 +95,8 @@ def learn_round(
 def sole_best(scores: np.ndarray, width: int) -> int:
     """The place of the highest of `width` scores, or `width` for a tie."""
     top, best = scores[0], 0
-    for index in range(1, width):  # Sums, since a branch on the scores cannot be predicted.
+    for index in range(1, width):
+        # An equal score gives `width` and a higher one `index`, with no branch to mispredict.
         best += (scores[index] >= top) * (width - best) + (scores[index] > top) * (index - width)
         top = scores[index] if scores[index] > top else top
     return best

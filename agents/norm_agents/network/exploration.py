@@ -4,11 +4,12 @@ import numpy as np
 
 from norm_envs.checks import integer, number
 from norm_envs.network.description import NetworkDescription
+from norm_envs.pickling import OwnsArrays
 
 USUAL_ROUNDS = 200
 
 
-class Exploration:
+class Exploration(OwnsArrays):
     """A chance of exploring that falls in a line from `epsilon` to 0, in each copy.
 
     The fall takes `rounds` rounds: by default `usual`, or half of the episode if that is shorter.

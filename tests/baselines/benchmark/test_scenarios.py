@@ -14,7 +14,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from norm_agents import make_policy
 from norm_baselines import get_scenario, list_scenarios, make_scenario, make_vec_scenario
 from norm_envs import InputError, make_vec_env
-from setups import same
+from setups import every_clone, same
 
 every_scenario = pytest.mark.parametrize("name", list_scenarios())
 LONGEST = 30
@@ -99,7 +99,7 @@ def test_copy_i_plays_as_the_single_env_seeded_s_plus_i(name):
 
 
 @pytest.mark.parametrize("name", ["norm_flip", "reformers", "noisy_habit", "norm_learner"])
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@every_clone
 def test_a_copy_keeps_the_game_and_its_partners(name, clone):
     env = shortened(make_scenario(name))
     env.reset(seed=0)
