@@ -1,5 +1,7 @@
 """Agent steps of PPO's training on 64 Hallways, through three kinds of `VecEnv`."""
 
+import statistics
+import time
 from typing import Any
 
 import numpy as np
@@ -7,9 +9,10 @@ from stable_baselines3 import PPO
 
 import norm_envs
 from norm_baselines.sb3.vec_env import SB3VecEnv, make_sb3_env
-from stopwatch import Work, rate
+from stopwatch import Work
 
 COPIES = 64
+TURNS = 60  # After one to warm up.
 
 
 class DoNothing(SB3VecEnv):
@@ -22,10 +25,11 @@ class DoNothing(SB3VecEnv):
 
 
 def native_and_do_nothing() -> list[float]:
-    """Both rates, in alternating windows: they differ by less than two processes do."""
+    """Both rates, taking turns at every rollout: they differ by less than the machine drifts."""
     envs = make_sb3_env("hallway", COPIES), DoNothing(norm_envs.make_vec_env("hallway", COPIES))
     trainings = [_training(env) for env in envs]
-    return np.median([[rate(work) for work in trainings] for _ in range(5)], axis=0).tolist()
+    turns = [[_rate_once(work) for work in trainings] for _ in range(1 + TURNS)]
+    return [statistics.harmonic_mean(rates[1:]) for rates in zip(*turns, strict=True)]
 
 
 def supersuit() -> Work:
@@ -33,6 +37,11 @@ def supersuit() -> Work:
 
     rows = supersuit.pettingzoo_env_to_vec_env_v1(norm_envs.make_env("hallway"))
     return _training(supersuit.concat_vec_envs_v1(rows, COPIES, base_class="stable_baselines3"))
+
+
+def _rate_once(work: Work) -> float:
+    start = time.perf_counter()
+    return work() / (time.perf_counter() - start)
 
 
 def _training(env: Any) -> Work:
