@@ -90,7 +90,7 @@ def resets() -> Rows:
 
 def threads() -> Rows:
     yield "Batch", "One thread", "Two threads", "Ratio (target 1.6)"
-    for env_id, copies in (("hallway", 4096), ("hallway", 65536), (NETWORK, 64), (NETWORK, 1024)):
+    for env_id, copies in (("hallway", 16384), ("hallway", 65536), (NETWORK, 64), (NETWORK, 1024)):
         one, two = (
             measure("envs:arrays", cores=2, env_id=env_id, copies=copies, num_threads=count)
             for count in (1, 2)
