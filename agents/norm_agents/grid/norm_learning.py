@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from norm_agents.choices import best_of
+from norm_agents.choices import best_of, highest
 from norm_agents.grid.features import Features, count_features, feature_function, feature_table
 from norm_agents.grid.planning import JointPlan, fill_action_values, fill_best_values, plan_jointly
-from norm_agents.grid.tabular import RoundLearner, Trails, highest
+from norm_agents.grid.tabular import RoundLearner, Trails
 from norm_agents.grid.world import count_states
 from norm_agents.policy import Seating
 from norm_envs.checks import InputError, flag, number, within_limit

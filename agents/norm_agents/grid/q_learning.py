@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from norm_agents.choices import best_of
-from norm_agents.grid.tabular import TabularPolicy, highest, part
+from norm_agents.choices import best_of, highest
+from norm_agents.grid.tabular import TabularPolicy, part
 from norm_agents.grid.world import count_states
 from norm_agents.policy import Experience, Seating
 from norm_envs.checks import number

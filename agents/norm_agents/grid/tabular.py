@@ -117,12 +117,3 @@ def _extend(trails: Trails, states: np.ndarray, joint_actions: np.ndarray) -> No
 def part(joint_action: int, seat: int) -> int:
     """One seat's action within a joint action."""
     return joint_action % 5 if seat else joint_action // 5
-
-
-@inline_kernel
-def highest(values: np.ndarray) -> float:
-    """The maximum."""
-    best = -np.inf
-    for index in range(len(values)):
-        best = values[index] if values[index] > best else best
-    return best

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from norm_agents.choices import highest
 from norm_envs.compiled import inline_kernel, kernel
 from norm_envs.network.observation import PARTNER_ACTION, PAYOFF, PLAYED, ROLE
 
@@ -106,15 +107,7 @@ def sole_best(scores: np.ndarray, width: int) -> int:
 def _next_value(rows: np.ndarray, first_row: Any, roles: Any) -> np.float32:
     """Eq. 1's bootstrap term. The next role is a fair coin, so it is a mean over the roles."""
     as_row, as_column = rows[first_row].q, rows[first_row + roles - np.uint64(1)].q
-    return (_top(as_row) + _top(as_column)) / np.float32(2)
-
-
-@inline_kernel
-def _top(values: np.ndarray) -> Any:
-    top = values[0]
-    for index in range(1, len(values)):
-        top = values[index] if values[index] > top else top
-    return top
+    return (highest(as_row) + highest(as_column)) / np.float32(2)
 
 
 @inline_kernel
@@ -125,7 +118,7 @@ def _track_best_mean(row: Any, action: Any, partner: Any, payoff: Any) -> None:
     if mean == payoff and count > 1:
         return
     means[partner] = mean + (payoff - mean) / count
-    row.peaks[action] = _top(means)
+    row.peaks[action] = highest(means)
 
 
 @inline_kernel
