@@ -31,10 +31,6 @@ class Matches(NamedTuple):
     blocks: np.ndarray  # (copies / LANES, rounded up,) of BLOCK
     history: np.ndarray  # (copies, rounds) of ROUND
 
-    def by_copy(self, field: str) -> np.ndarray:
-        """Each copy's present value of a field of the blocks."""
-        return self.blocks[field].flatten()[: len(self.history)]
-
 
 class Outputs(NamedTuple):
     """What a step of a batch returns. The last two are 0 for copies that go on."""

@@ -22,7 +22,7 @@ from norm_envs.grid.batch import (
 )
 from norm_envs.grid.description import GridDescription
 from norm_envs.grid.layout import Layout, LayoutLike, load_layout
-from norm_envs.grid.match import BLOCK, LANES, lane_of
+from norm_envs.grid.match import BLOCK, LANES
 from norm_envs.grid.metrics import METRICS, ROUND
 from norm_envs.grid.observation import FIELDS, POSITION, map_field
 from norm_envs.grid.parser import MAX_SIDE
@@ -124,14 +124,14 @@ class GridCore(Core):
 
     def positions(self) -> np.ndarray:
         """(copy, agent, row and column)."""
-        cells = self.matches.cells
-        at = np.stack([self.matches.by_copy("cell_0"), self.matches.by_copy("cell_1")], axis=1)
+        blocks, cells = self.matches.blocks, self.matches.cells
+        at = np.stack([blocks["cell_0"], blocks["cell_1"]], axis=2).reshape(-1, 2)[: self.copies]
         return np.stack([cells["row"][at], cells["column"][at]], axis=2, dtype=np.int64)
 
     def layout(self, copy: int) -> Layout:
         """The layout on which a copy's agents stand."""
         last = len(self.schedule) - 1
-        return self.layouts[self.schedule[min(lane_of(self.matches.blocks, copy)["round"], last)]]
+        return self.layouts[self.schedule[min(self.matches.blocks["round"].item(copy), last)]]
 
     def describe(self) -> GridDescription:
         return GridDescription(
@@ -143,13 +143,14 @@ class GridCore(Core):
         )
 
     def as_text(self, copy: int) -> str:
-        state, rounds = lane_of(self.matches.blocks, copy), len(self.schedule)
+        blocks, rounds = self.matches.blocks, len(self.schedule)
+        finished, step = blocks["round"].item(copy), blocks["step"].item(copy)
         drawing = self.layout(copy).drawing
         agents = dict(zip("AB", map(tuple, self.positions()[copy].tolist()), strict=True))
-        scored = self.matches.history["scored"][copy, : state["round"]].sum()
+        scored = self.matches.history["scored"][copy, :finished].sum()
         return (
-            f"round {min(state['round'] + 1, rounds)}/{rounds}, "
-            f"step {state['step']}/{self.max_steps}, scored {scored}\n"
+            f"round {min(finished + 1, rounds)}/{rounds}, "
+            f"step {step}/{self.max_steps}, scored {scored}\n"
             + text.write(drawing._replace(marks=drawing.marks | agents))
         )
 

@@ -68,7 +68,7 @@ class GridEnv(ParallelShell[GridCore]):
     def history(self) -> np.ndarray:
         """A record for each finished round: its steps, collisions, passing rows and success."""
         matches = self.core.matches
-        return matches.history[0, : matches.by_copy("round")[0]].copy()
+        return matches.history[0, : matches.blocks["round"].item(0)].copy()
 
     def _result(self, outcome: int) -> tuple[dict[str, float], dict[str, bool], dict[str, bool]]:
         """The rewards, terminations and truncations of a step with this outcome."""

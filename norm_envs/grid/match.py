@@ -2,6 +2,7 @@
 
 Matches lie in blocks, with a lane for each in every field. The fields are at fixed distances from
 each other, so the compiler can turn a loop of `move` over the lanes into vector instructions.
+Outside the kernels, `blocks[field].item(copy)` reads one match.
 """
 
 from typing import Any
@@ -35,12 +36,6 @@ _FIELDS = (
     ),
 )
 BLOCK = np.dtype([(name, kind, LANES) for name, kind in _FIELDS], align=True)
-
-
-def lane_of(blocks: np.ndarray, copy: int) -> dict[str, int]:
-    """One copy's fields, for code outside the kernels."""
-    block, lane = divmod(copy, LANES)
-    return {name: blocks[name].item(block, lane) for name, _ in _FIELDS}
 
 
 @inline_kernel

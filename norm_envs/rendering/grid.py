@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from norm_envs.grid.core import GridCore
 from norm_envs.grid.layout import Layout
-from norm_envs.grid.match import lane_of
 from norm_envs.grid.rules import COLLIDED, SUCCEEDED, resolve
 from norm_envs.rendering.canvas import (
     BLUE,
@@ -83,24 +82,23 @@ class GridScene:
     def last_round(self, copy: int) -> Round:
         """Replay the round of the last step. If that ended it, the agents are where it ended."""
         if not self._steps:
-            state = lane_of(self._blocks, copy)
-            start = self._positions[[[state["cell_0"], state["cell_1"]]]]
-            return Round(state["round"], 0, start, [], False, False)
-        last = lane_of(self._steps[-1][0], copy)
-        stage, moves = self.core.matches.stages[last["round"]], self.core.matches.cells["moves"]
+            start = self._positions[[_cells(self._blocks, copy)]]
+            return Round(self._blocks["round"].item(copy), 0, start, [], False, False)
+        last, _ = self._steps[-1]
+        number, taken = last["round"].item(copy), last["step"].item(copy) + 1
+        stage, moves = self.core.matches.stages[number], self.core.matches.cells["moves"]
         visited, collisions = [], []
-        for blocks, actions in list(self._steps)[-1 - last["step"] :]:
-            state = lane_of(blocks, copy)
-            cells = [state["cell_0"], state["cell_1"]]
+        for blocks, actions in list(self._steps)[-taken:]:
+            cells = _cells(blocks, copy)
             targets = moves[cells, actions[copy]]
             *after, outcome = resolve.py_func(*cells, *targets, stage["goal_0"], stage["goal_1"])  # type: ignore[attr-defined]
             visited.append(cells)
             if outcome & COLLIDED:
                 collisions.append(self._positions[targets].mean(axis=0))
         trails = self._positions[[*visited, after]]
-        taken, collided = last["step"] + 1, bool(outcome & COLLIDED)
+        collided = bool(outcome & COLLIDED)
         is_over = bool(outcome & SUCCEEDED) or taken >= self.core.max_steps  # Either one arrived.
-        return Round(last["round"], taken, trails, collisions, collided, is_over)
+        return Round(number, taken, trails, collisions, collided, is_over)
 
     def _centres(self, positions: ArrayLike, origin: np.ndarray) -> np.ndarray:
         return origin + (np.asarray(positions)[..., ::-1] + 0.5) * self._cell
@@ -157,3 +155,7 @@ class GridScene:
                 canvas.marks("circle", GREEN, centre, 6)
         scored = f"scored {finished['scored'].sum()}"
         canvas.text(scored, (WIDTH - MARGIN, y + 1), 19, INK, "midright")
+
+
+def _cells(blocks: np.ndarray, copy: int) -> list[int]:
+    return [blocks["cell_0"].item(copy), blocks["cell_1"].item(copy)]
