@@ -5,19 +5,15 @@ import io
 import re
 import unicodedata
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from norm_envs.checks import InputError
-from norm_envs.populations.ambiguity import (
-    counted_nodes,
-    may_be_header,
-    other_meaning,
-    rival_columns,
-)
+from norm_envs.populations import ambiguity
 from norm_envs.populations.columns import Columns, declared_columns, usual_columns
-from norm_envs.populations.node_ids import as_numbers, with_nodes
+from norm_envs.populations.graph import check_size
 
 _GAP = r"|nan|NaN|None|NULL|null|NaT|\\N|<NA>|#?N/A|#[A-Z/0]+[!?]"
 _COMMENT = r"\s*(?!#N/A|#[A-Z/0]+[!?])[#%]"
@@ -59,16 +55,35 @@ def read_edge_list(text: str, header: bool | None, columns: Columns) -> np.ndarr
     labels = as_numbers(names.tolist())
     pairs = np.array(labels, np.int64 if isinstance(labels[0], int) else object)[edges]
 
-    rival = tuple(kept[i] for i in rival_columns(cells, texts))
-    if header is None and not top and len(pairs) > 1 and may_be_header(rows[0], pairs, text):
+    rival = tuple(kept[i] for i in ambiguity.rival_columns(cells, texts))
+    undeclared = header is None and not top
+    if undeclared and len(pairs) > 1 and ambiguity.may_be_header(rows[0], pairs, text):
         advice = "set header=True if this is a header or counts, else header=False"
         raise _at(lines, 0, advice + f". The ends may be columns={rival}" * bool(rival))
-    if advice := other_meaning(sample, numbers, rival, spaced=separator == _BLANKS and not named):
+    spaced = separator == _BLANKS and not named
+    if advice := ambiguity.other_meaning(sample, numbers, rival, spaced):
         first = tuple(used[:2])
         raise _at(lines, 0, f"{advice}. If each line starts with one edge, set columns={first}")
     quotes_names = '"' in (heading or lines[min(lines)])
     _check_names(lines, edges, names, bare_na=quotes_names and '"NA"' not in text)
-    return with_nodes(pairs, counted_nodes(_fields(heading, _separator(heading)), pairs))
+    return with_nodes(pairs, ambiguity.counted_nodes(_fields(heading, _separator(heading)), pairs))
+
+
+def as_numbers(labels: list[Any]) -> list[Any]:
+    """The labels as ints if all are plain whole numbers, such as `7` or `7.0` but not `007`."""
+    texts = pd.Series(labels, dtype=object).astype(str)
+    values = pd.to_numeric(texts, errors="coerce")
+    exact = values.dtype.kind == "i" or ((values % 1 == 0) & (values.abs() < 2**53)).all()
+    plain = exact and not texts.str.match(r"0\d").any()
+    return values.astype(np.int64).tolist() if plain else labels
+
+
+def with_nodes(pairs: np.ndarray, count: int) -> np.ndarray:
+    """With a self-loop at each of `count` numbered nodes, which keeps those that have no edge."""
+    if not count:
+        return pairs
+    check_size(count, 0)
+    return np.vstack([pairs, np.arange(count).repeat(2).reshape(-1, 2) + (0 not in pairs)])
 
 
 def _content(text: str) -> Lines:

@@ -10,7 +10,7 @@ from norm_envs.checks import InputError, integer, one_of
 from norm_envs.kernels.streams import Seed, copy_seeds
 from norm_envs.populations.columns import Columns
 from norm_envs.populations.graph import Graph, check_size, offsets_of
-from norm_envs.populations.topologies import TOPOLOGIES, choose_topology
+from norm_envs.populations.topologies import TOPOLOGIES, build_topology, topology_options
 from norm_envs.populations.user_graphs import from_object
 
 
@@ -39,7 +39,8 @@ def build_population(
         graph_seed = [integer("graph_seed", graph_seed)]
     seeds = copy_seeds(graph_seed, 1 if len(graph_seed) == 1 else copies, "graph_seed").tolist()
     is_name = isinstance(topology, str) and (topology in TOPOLOGIES or not _is_path(topology))
-    if header is not None and (is_name or not isinstance(topology, str | os.PathLike)):
+    is_file = isinstance(topology, str | os.PathLike) and not is_name
+    if header is not None and not is_file:
         raise InputError("header belongs to a topology that is the path of an edge list.")
     if columns is not None:
         columns = _two_columns(columns)
@@ -47,14 +48,19 @@ def build_population(
             raise InputError("columns belongs to an edge list or a table of edges.")
     if is_name:
         name = one_of("topology", topology, TOPOLOGIES)
-        named = choose_topology(name, num_agents, degree, rewire, copies)
-        built = {seed: named.build(seed) for seed in set(seeds)}
+        options = topology_options(name, num_agents, degree, rewire, copies)
+        built = {seed: build_topology(name, seed, **options) for seed in set(seeds)}
         graphs = [built[seed] for seed in seeds]
-        options = {"num_agents": named.num_agents, "degree": named.degree, "rewire": named.rewire}
     else:
-        graphs = [_agreeing(_read_graph(topology, header, columns), num_agents, degree, rewire)]
-        options = {"num_agents": len(graphs[0].labels)}
-        check_size(copies * len(graphs[0].labels), copies * len(graphs[0].neighbors) // 2)
+        if is_file:
+            from norm_envs.populations.graph_files import read_graph_file  # It loads pandas.
+
+            graph = read_graph_file(topology, header, columns)
+        else:
+            graph = from_object(topology, columns)
+        _check_own_graph(graph, num_agents, degree, rewire)
+        check_size(copies * len(graph.labels), copies * len(graph.neighbors) // 2)
+        graphs, options = [graph], {"num_agents": len(graph.labels)}
     repeats = copies // len(graphs)
     return Population(
         offsets_of(np.tile(np.concatenate([graph.degrees for graph in graphs]), repeats)),
@@ -75,26 +81,13 @@ def _two_columns(columns: Any) -> Columns:
     return [c if isinstance(c, str) else integer("A position in columns", c) for c in columns]
 
 
-def _read_graph(source: Any, header: bool | None, columns: Columns) -> Graph:
-    if isinstance(source, str | os.PathLike):
-        from norm_envs.populations.graph_files import read_graph_file  # It loads pandas.
-
-        graph = read_graph_file(source, header, columns)
-    else:
-        graph = from_object(source, columns)
-    if len(graph.labels) < 2:
-        raise InputError(f"A society needs 2 agents or more; this graph has {len(graph.labels)}.")
-    return graph
-
-
-def _agreeing(
+def _check_own_graph(
     graph: Graph, num_agents: int | None, degree: int | None, rewire: float | None
-) -> Graph:
-    """A user's graph, unless an option contradicts it."""
-    if num_agents is not None and num_agents != len(graph.labels):
-        raise InputError(
-            f"num_agents={num_agents!r} contradicts the graph, which has {len(graph.labels)} nodes."
-        )
+) -> None:
+    if (nodes := len(graph.labels)) < 2:
+        raise InputError(f"A society needs 2 agents or more; this graph has {nodes}.")
+    if num_agents not in (None, nodes):
+        raise InputError(f"num_agents={num_agents} contradicts the graph, which has {nodes} nodes.")
     if degree is not None and (graph.degrees != degree).any():
         raise InputError(
             f"degree={degree} contradicts the graph, whose degrees run from "
@@ -102,4 +95,3 @@ def _agreeing(
         )
     if rewire is not None:
         raise InputError("rewire belongs to the small_world topology, not to a graph of your own.")
-    return graph

@@ -1,7 +1,7 @@
 """The named topologies, built as arrays."""
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,36 +19,9 @@ def list_topologies() -> list[str]:
     return list(TOPOLOGIES)
 
 
-class Topology(NamedTuple):
-    """A named topology with options that it can meet exactly."""
-
-    name: str
-    num_agents: int
-    degree: int
-    rewire: float | None
-
-    def build(self, seed: int) -> Graph:
-        """The graph for a seed. For random mixing, the seating that agents are shuffled over."""
-        agents, reach = self.num_agents, self.degree // 2
-        stream = new_streams("graph", np.array([seed], np.uint64), [0])[0]
-        if self.name == "scale_free":
-            edges = np.empty((reach * (agents - reach), 2), np.int64)
-            _attach(edges, reach, stream, np.full(agents, -1))
-        elif self.name == "lattice":
-            edges = _lattice(agents, reach)
-        else:  # An odd degree adds the agent straight across the circle.
-            steps = [*range(1, reach + 1)] + [agents // 2] * (self.degree % 2)
-            targets = (np.arange(agents)[:, None] + steps) % agents
-            if self.rewire:
-                degrees = np.full(agents, self.degree)
-                _rewire(targets, self.rewire, stream, degrees, _adjacency_if_dense(targets))
-            edges = _pairs(targets)
-        return from_edges(range(agents), edges)
-
-
-def choose_topology(
+def topology_options(
     name: str, num_agents: int | None, degree: int | None, rewire: float | None, copies: int
-) -> Topology:
+) -> dict[str, Any]:
     """Fill in the defaults, and refuse what the topology cannot be."""
     agents = num_agents or 100
     usual = {"lattice": 4, "complete": agents - 1}.get(name, 6)
@@ -71,24 +44,35 @@ def choose_topology(
         raise InputError(f"The {name} topology needs an even degree, not {degree}.")
     if agents * degree % 2:
         raise InputError(f"{agents} agents cannot all have the odd degree {degree}.")
-    return Topology(name, agents, degree, rewire)
+    return {"num_agents": agents, "degree": degree, "rewire": rewire}
 
 
-def _pairs(targets: np.ndarray) -> np.ndarray:
-    """The edges from each agent to each entry of its row."""
-    return np.stack([np.arange(len(targets)).repeat(targets.shape[1]), targets.ravel()], axis=1)
+def build_topology(
+    name: str, seed: int, num_agents: int, degree: int, rewire: float | None
+) -> Graph:
+    """The graph for a seed. For random mixing, the seating that agents are shuffled over."""
+    seats, reach = np.arange(num_agents), degree // 2
+    stream = new_streams("graph", np.array([seed], np.uint64), [0])[0]
+    if name == "scale_free":
+        edges = np.empty((reach * (num_agents - reach), 2), np.int64)
+        _attach(edges, reach, stream, np.full(num_agents, -1))
+        return from_edges(range(num_agents), edges)
+    if name == "lattice":  # A torus: square, triangular or with both diagonals.
+        grid = seats.reshape(lattice_height(num_agents), -1)
+        shifted = [np.roll(grid, step, axis=(0, 1)).ravel() for step in _LATTICE_STEPS[:reach]]
+        targets = np.stack(shifted, axis=1)
+    else:  # An odd degree adds the agent straight across the circle.
+        steps = [*range(1, reach + 1)] + [num_agents // 2] * (degree % 2)
+        targets = (seats[:, None] + steps) % num_agents
+    if rewire:
+        _rewire(targets, rewire, stream, np.full(num_agents, degree), _adjacency_if_dense(targets))
+    edges = np.stack([seats.repeat(targets.shape[1]), targets.ravel()], axis=1)
+    return from_edges(range(num_agents), edges)
 
 
 def lattice_height(agents: int) -> int:
     """The rows of the squarest lattice with exactly this many agents."""
     return next(rows for rows in range(math.isqrt(agents), 0, -1) if agents % rows == 0)
-
-
-def _lattice(agents: int, reach: int) -> np.ndarray:
-    """A torus, as near to square as `agents` allows: square, triangular or with both diagonals."""
-    grid = np.arange(agents).reshape(lattice_height(agents), -1)
-    shifted = [np.roll(grid, step, axis=(0, 1)).ravel() for step in _LATTICE_STEPS[:reach]]
-    return _pairs(np.stack(shifted, axis=1))
 
 
 def _adjacency_if_dense(targets: np.ndarray) -> np.ndarray:
