@@ -7,15 +7,7 @@ from norm_envs.grid.layout import Layout, list_layouts, load_layout
 from norm_envs.network.game import Game, Lottery
 from norm_envs.network.named_games import list_games, make_game
 from norm_envs.populations.topologies import list_topologies
-from norm_envs.registry import (
-    announce_built_in,
-    env_options,
-    full_id,
-    list_envs,
-    make_env,
-    make_vec_env,
-    register_env,
-)
+from norm_envs.registry import env_options, full_id, list_envs, make_env, make_vec_env, register_env
 
 __version__ = "0.1.0"
 __all__ = [
@@ -38,5 +30,3 @@ __all__ = [
     "make_vec_env",
     "register_env",
 ]
-
-announce_built_in()

@@ -7,7 +7,6 @@ import numbers
 from collections.abc import Iterable
 from typing import Any
 
-import numba
 import numpy as np
 
 
@@ -63,12 +62,6 @@ def require_extra(extra: str, *modules: str) -> None:
         raise MissingExtraError(
             f'This needs the {extra} extra. In the norm-envs folder, run: pip install ".[{extra}]"'
         )
-
-
-def require_compiler() -> None:
-    """Refuse to run with Numba switched off: the kernels use what only compiled code has."""
-    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        raise InputError("These envs run only as compiled code. Unset NUMBA_DISABLE_JIT.")
 
 
 def _within(name: str, value: Any, low: float, high: float) -> Any:

@@ -1,11 +1,11 @@
 """What the API shells need of a family's array core."""
 
-import functools
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
@@ -49,6 +49,8 @@ class Core(OwnsArrays, ABC):
     options: dict[str, Any]  # Every option, with the defaults filled in.
 
     def __init__(self, batch: Batch) -> None:
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]  # Kernels use intrinsics.
+            raise InputError("These envs run only as compiled code. Unset NUMBA_DISABLE_JIT.")
         self.batch = batch
         self.autoreset = batch.num_envs is not None
         self.copies = integer("num_envs", batch.num_envs, 1, MAX_COPIES) if self.autoreset else 1
@@ -161,7 +163,7 @@ def episode_end(ended: np.ndarray, observations: np.ndarray, metrics: Metrics) -
     return {
         "final_obs": observations,
         "_final_obs": ended,
-        "final_info": metrics | dict.fromkeys(_mask_names(*metrics), ended),
+        "final_info": metrics | {f"_{name}": ended for name in metrics},
         "_final_info": ended,
     }
 
@@ -170,11 +172,6 @@ def final_metrics(infos: dict[str, Any]) -> Metrics:
     """The metrics in a step's infos, without their masks. There are none unless a copy ended."""
     final = infos.get("final_info", {})
     return {name: values for name, values in final.items() if not name.startswith("_")}
-
-
-@functools.cache
-def _mask_names(*names: str) -> list[str]:
-    return [f"_{name}" for name in names]
 
 
 @kernel

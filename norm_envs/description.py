@@ -80,7 +80,7 @@ class Description:
 
     def take(self, columns: np.ndarray) -> Self:
         """The description of some columns of the agent axis."""
-        return dataclasses.replace(self, **self._of_columns(columns))
+        return dataclasses.replace(self, seats=self.seats[columns])
 
     def of_copy(self, copy: int, num_envs: int | None) -> Self:
         """The description of one copy: as a vector env for `num_envs=1`, in dicts for None."""
@@ -98,12 +98,8 @@ class Description:
         """One copy's part of a vector env's infos, as a `ParallelEnv` gives them."""
         return {agent: {} for agent in self.agents}
 
-    def _of_columns(self, columns: np.ndarray) -> dict[str, Any]:
-        return {"seats": self.seats[columns]}
-
 
 def agent_names(seats: Iterable[int]) -> list[str]:
-    """`agent_0`, `agent_1`, ... for the given seats."""
     return [f"agent_{seat}" for seat in seats]
 
 
@@ -121,8 +117,15 @@ def seat_numbers(agents: Agents, node_labels: Sequence[Hashable] = ()) -> np.nda
     distinct, counts = np.unique(seats, return_counts=True)
     if len(distinct) < len(seats):
         raise InputError(f"agent_{distinct[counts > 1][0]} is listed twice.")
-    if node_labels != range(len(node_labels)):
-        _refuse_ambiguous({n for n in agents if isinstance(n, int | np.integer)}, by_label())
+    if node_labels == range(len(node_labels)):
+        return seats
+    numbers, seat_of = {n for n in agents if isinstance(n, int | np.integer)}, by_label()
+    if numbers <= seat_of.keys() and (odd := [n for n in numbers if seat_of[n] not in numbers]):
+        number = min(odd)
+        raise InputError(
+            f"{number} could be a seat or, in your graph, the label of agent_{seat_of[number]}. "
+            f"Write 'agent_{number}' for the seat, or norm_envs.Node({number}) for the label."
+        )
     return seats
 
 
@@ -141,12 +144,3 @@ def _seat_number(agent: str | int | Node, by_label: Callable[[], dict[Hashable, 
             f"To choose one by its label in your graph, write norm_envs.Node({agent!r})."
         )
     return integer("A seat", agent, 0, 2**62)
-
-
-def _refuse_ambiguous(numbers: set[Any], by_label: dict[Hashable, int]) -> None:
-    if numbers <= by_label.keys() and numbers != {by_label[number] for number in numbers}:
-        number = min(number for number in numbers if by_label[number] not in numbers)
-        raise InputError(
-            f"{number} could be a seat or, in your graph, the label of agent_{by_label[number]}. "
-            f"Write 'agent_{number}' for the seat, or norm_envs.Node({number}) for the label."
-        )

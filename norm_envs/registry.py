@@ -110,12 +110,10 @@ def full_id(env_id: str) -> str:
 
 
 def family_of(env_id: str) -> Family:
-    """The family that an id belongs to."""
     return FAMILIES[ENVS[full_id(env_id)].family]
 
 
 def fixed_options(env_id: str) -> dict[str, Any]:
-    """The options that an id fixes."""
     return dict(ENVS[full_id(env_id)].fixed)
 
 
@@ -158,12 +156,6 @@ def make_vec_env(
     return family_of(batch.env_id).vector(_make_core(batch, options), render_mode)
 
 
-def announce_built_in() -> None:
-    """Enter the suite's own ids in the registries of Gymnasium and PettingZoo."""
-    for env_id in ENVS.built_in:
-        _announce(env_id)
-
-
 def _make_aec_env(env_id: str, /, **options: Any) -> pettingzoo.AECEnv:
     return parallel_to_aec(make_env(env_id, **options))
 
@@ -175,3 +167,7 @@ def _make_core(batch: Batch, given: dict[str, Any]) -> Any:
     core = cls(batch, **checked_options(batch.env_id, cls, options | fixed))
     core.options = {name: core.options.get(name, value) for name, value in options.items()}
     return core
+
+
+for _built_in_id in ENVS.built_in:
+    _announce(_built_in_id)

@@ -55,7 +55,6 @@ def reset_batch(matches: Matches, copies: np.ndarray) -> None:
 
 @kernel
 def observe_batch(matches: Matches, observations: np.ndarray) -> None:
-    """Write every copy's observations."""
     for index, block in enumerate(matches.blocks):
         seen = observations[index * LANES : (index + 1) * LANES]
         observe(matches.stages, matches.cells, block, 0, seen)

@@ -28,7 +28,6 @@ STAGE = np.dtype(
 
 
 def pack_cells(layouts: Sequence[Layout]) -> np.ndarray:
-    """The cells of all layouts."""
     tables = []
     for layout, first in zip(layouts, _first_cells(layouts), strict=False):
         cells = np.zeros(len(layout.moves), CELL)

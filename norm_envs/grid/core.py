@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from norm_envs.checks import InputError, integer, require_compiler, within_limit
+from norm_envs.checks import InputError, integer, within_limit
 from norm_envs.core import Batch, Core, Metrics, Step, episode_end
-from norm_envs.grid import board, text
+from norm_envs.grid import board
 from norm_envs.grid.batch import (
     Matches,
     Outputs,
@@ -23,7 +23,7 @@ from norm_envs.grid.layout import Layout, LayoutLike, load_layout
 from norm_envs.grid.match import BLOCK, LANES
 from norm_envs.grid.metrics import METRICS, ROUND
 from norm_envs.grid.observation import FIELDS, POSITION, map_field
-from norm_envs.grid.parser import MAX_SIDE
+from norm_envs.grid.parser import MAX_SIDE, write
 from norm_envs.grid.rules import reward_table
 from norm_envs.kernels.buffers import Buffers
 from norm_envs.kernels.compiled import Pinned
@@ -75,14 +75,21 @@ class GridCore(Core):
             int | None, Option("An outer limit on an episode's steps. By default never reached.")
         ] = None,
     ) -> None:
-        require_compiler()
         super().__init__(batch)
-        self.layouts = _load_layouts(layout)
-        count = len(self.layouts)
+        layouts: Any = layout if isinstance(layout, list | tuple) else [layout]
+        self.layouts = tuple(map(load_layout, layouts))
+        if not (count := len(self.layouts)):
+            raise InputError("The list of layouts is empty.")
         rounds = integer("rounds", rounds or count, count)
         within_limit("rounds in a batch", self.copies * rounds, MAX_RECORDED_ROUNDS)
         self.schedule = np.arange(rounds) * count // rounds
-        self.max_steps = max_steps or _default_cap(self.layouts)
+        self.max_steps = max_steps or DEFAULT_MAX_STEPS
+        needed = max(each.shortest for each in self.layouts)
+        if max_steps is None and needed > DEFAULT_MAX_STEPS:
+            raise InputError(
+                f"The layout needs {needed} steps to succeed, and max_steps is {DEFAULT_MAX_STEPS} "
+                "by default. Set max_steps."
+            )
         self.max_cycles = rounds * self.max_steps + 1 if max_cycles is None else max_cycles
         map_size = _map_size(observation, map_size, self.layouts)
         self.options = {"rounds": rounds, "max_steps": self.max_steps, "map_size": map_size or None}
@@ -170,7 +177,7 @@ class GridCore(Core):
         return (
             f"round {min(finished + 1, rounds)}/{rounds}, "
             f"step {step}/{self.max_steps}, scored {scored}\n"
-            + text.write(drawing._replace(marks=drawing.marks | agents))
+            + write(drawing._replace(marks=drawing.marks | agents))
         )
 
     def _observations(self) -> np.ndarray:
@@ -181,22 +188,6 @@ class GridCore(Core):
 
 def _named(table: np.ndarray) -> Metrics:
     return {name: table[:, column] for column, name in enumerate(METRICS)}
-
-
-def _load_layouts(layout: Any) -> tuple[Layout, ...]:
-    layouts = layout if isinstance(layout, list | tuple) else [layout]
-    if not layouts:
-        raise InputError("The list of layouts is empty.")
-    return tuple(map(load_layout, layouts))
-
-
-def _default_cap(layouts: Sequence[Layout]) -> int:
-    if (needed := max(layout.shortest for layout in layouts)) > DEFAULT_MAX_STEPS:
-        raise InputError(
-            f"The layout needs {needed} steps to succeed, and max_steps is {DEFAULT_MAX_STEPS} "
-            "by default. Set max_steps."
-        )
-    return DEFAULT_MAX_STEPS
 
 
 def _map_size(observation: str, map_size: int | None, layouts: Sequence[Layout]) -> int:

@@ -6,8 +6,7 @@ import numpy as np
 
 from norm_envs.checks import InputError, integer, number
 from norm_envs.grid.layout import Layout
-from norm_envs.grid.parser import MAX_SIDE, Drawing, Position
-from norm_envs.grid.text import write
+from norm_envs.grid.parser import MAX_SIDE, Drawing, Position, write
 from norm_envs.kernels.streams import copy_seeds, new_streams, uniform
 
 _ATTEMPTS = 200

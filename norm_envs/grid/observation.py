@@ -48,7 +48,6 @@ SIGHT = 32  # The fields before `step`, which are bytes from tables, rounded up 
 
 
 def map_field(size: int) -> Field:
-    """The padded map."""
     meaning = f"(channel, row, column), flattened; channels: {', '.join(MAP_CHANNELS)}"
     return Field("map", len(MAP_CHANNELS) * size * size, 0, 1, meaning)
 
@@ -64,24 +63,16 @@ def cell_sights(layout: Layout, blocked: np.ndarray) -> np.ndarray:
     return sights
 
 
-def _move_sights() -> np.ndarray:
-    """What the last moves add to the observations: (move_0, move_1, who sees, value)."""
-    sights, one_hot = np.zeros((NO_MOVE + 1, NO_MOVE + 1, SIGHT), np.uint8), np.eye(NO_MOVE + 1, 5)
-    sights[..., LAST_MOVE:PARTNER_LAST_MOVE] = one_hot[:, None]
-    sights[..., PARTNER_LAST_MOVE:ROUND_ENDED] = one_hot
-    return np.stack([sights, sights.swapaxes(0, 1)], axis=2)
+# What the last moves add to the observations: (move_0, move_1, who sees, value).
+_MOVE_SIGHTS = np.zeros((NO_MOVE + 1, NO_MOVE + 1, 2, SIGHT), np.uint8)
+_MOVE_SIGHTS[:, :, 0, LAST_MOVE:PARTNER_LAST_MOVE] = np.eye(NO_MOVE + 1, 5)[:, None]
+_MOVE_SIGHTS[:, :, 0, PARTNER_LAST_MOVE:ROUND_ENDED] = np.eye(NO_MOVE + 1, 5)
+_MOVE_SIGHTS[:, :, 1] = _MOVE_SIGHTS[:, :, 0].swapaxes(0, 1)
 
-
-def _outcome_sights() -> np.ndarray:
-    """What the last step's outcome adds to an observation: (outcome, value)."""
-    outcomes = np.arange(2 * TRUNCATED)
-    sights = np.zeros((len(outcomes), SIGHT), np.uint8)
-    sights[:, ROUND_ENDED] = outcomes & ROUND_OVER > 0
-    sights[:, ROUND_SUCCEEDED] = outcomes & SUCCEEDED == SUCCEEDED
-    return sights
-
-
-_MOVE_SIGHTS, _OUTCOME_SIGHTS = _move_sights(), _outcome_sights()
+# What the last step's outcome adds to an observation: (outcome, value).
+_OUTCOME_SIGHTS = np.zeros((2 * TRUNCATED, SIGHT), np.uint8)
+_OUTCOME_SIGHTS[:, ROUND_ENDED] = np.arange(2 * TRUNCATED) & ROUND_OVER > 0
+_OUTCOME_SIGHTS[:, ROUND_SUCCEEDED] = np.arange(2 * TRUNCATED) & SUCCEEDED == SUCCEEDED
 
 
 @inline_kernel

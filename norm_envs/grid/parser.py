@@ -1,4 +1,4 @@
-"""Reading a layout's text.
+"""Reading and writing a layout's text.
 
 Spaces separate tokens: `.` floor, `#` blocked, `A` and `B` starts, `a` and `b` goals, and `|` a
 thin wall between two cells. A line of `-` (wall) and `:` (open) lies between two rows.
@@ -16,6 +16,7 @@ MARKS = {
     "a": "goal of agent_0",
     "b": "goal of agent_1",
 }
+_STRAY_WALLS = "a line of walls must lie between two rows"
 
 Position = tuple[int, int]
 
@@ -34,82 +35,83 @@ def parse(text: str) -> Drawing:
     """Read a layout. An error gives the line and the cause."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The layout's text is longer than {MAX_CHARACTERS:,} characters.")
-    reader = _Reader()
+    drawing = Drawing((0, 0), set(), set(), set(), {})
+    height = width = wall_line = 0  # `wall_line`: the number of the last line, if it held walls.
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
-        if tokens := line.split():
-            reader.read(number, tokens)
-    return reader.finish()
-
-
-class _Reader:
-    def __init__(self) -> None:
-        self.line = self.height = self.width = 0
-        self.after_wall_line = False
-        self.blocked: set[Position] = set()
-        self.walls_right: set[Position] = set()
-        self.walls_below: set[Position] = set()
-        self.marks: dict[str, Position] = {}
-
-    def read(self, line: int, tokens: list[str]) -> None:
-        self.line = line
-        is_wall_line = "-" in tokens or ":" in tokens
-        columns = self._read_walls(tokens) if is_wall_line else self._read_cells(tokens)
-        self.width = self.width or columns
-        if columns != self.width:
-            raise self._error(f"it has {columns} columns, and the first row has {self.width}")
-        if max(self.height, self.width) > MAX_SIDE:
-            raise self._error(f"a layout has at most {MAX_SIDE} rows and {MAX_SIDE} columns")
-        self.after_wall_line = is_wall_line
-
-    def finish(self) -> Drawing:
-        if not self.height:
-            raise InputError("The layout is empty.")
-        if self.after_wall_line:
-            raise self._error("a line of walls must lie between two rows")
-        for mark, meaning in MARKS.items():
-            if mark not in self.marks:
-                raise InputError(f"The layout has no {mark!r}, the {meaning}.")
-        shape = (self.height, self.width)
-        return Drawing(shape, self.blocked, self.walls_right, self.walls_below, self.marks)
-
-    def _read_walls(self, tokens: list[str]) -> int:
-        if not self.height or self.after_wall_line:
-            raise self._error("a line of walls must lie between two rows")
-        for column, token in enumerate(tokens):
-            if token not in ("-", ":"):
-                raise self._error(f"a line of walls holds only '-' and ':', not {token!r}")
-            if token == "-":
-                self.walls_below.add((self.height - 1, column))
-        return len(tokens)
-
-    def _read_cells(self, tokens: list[str]) -> int:
-        column = 0
-        for index, token in enumerate(tokens):
-            if token != "|":
-                self._read_cell(token, (self.height, column))
-                column += 1
-            elif index in (0, len(tokens) - 1) or tokens[index - 1] == "|":
-                raise self._error("a '|' must stand between two cells")
+        if not (tokens := line.split()):
+            continue
+        try:
+            if "-" not in tokens and ":" not in tokens:
+                columns, wall_line = _read_cells(drawing, tokens, height), 0
+                height += 1
+            elif height and not wall_line:
+                columns, wall_line = _read_walls(drawing, tokens, height - 1), number
             else:
-                self.walls_right.add((self.height, column - 1))
-        self.height += 1
-        return column
+                raise InputError(_STRAY_WALLS)
+            if columns != (width := width or columns):
+                raise InputError(f"it has {columns} columns, and the first row has {width}")
+            if max(height, width) > MAX_SIDE:
+                raise InputError(f"a layout has at most {MAX_SIDE} rows and {MAX_SIDE} columns")
+        except InputError as cause:
+            raise InputError(f"Layout line {number}: {cause}.") from None
+    if not height:
+        raise InputError("The layout is empty.")
+    if wall_line:
+        raise InputError(f"Layout line {wall_line}: {_STRAY_WALLS}.")
+    for mark, meaning in MARKS.items():
+        if mark not in drawing.marks:
+            raise InputError(f"The layout has no {mark!r}, the {meaning}.")
+    return drawing._replace(shape=(height, width))
 
-    def _read_cell(self, token: str, position: Position) -> None:
+
+def write(drawing: Drawing) -> str:
+    height, width = drawing.shape
+    lines = []
+    for row in range(height):
+        positions = [(row, column) for column in range(width)]
+        cells = []
+        for position in positions:
+            marks = "".join(sorted(mark for mark, at in drawing.marks.items() if at == position))
+            token = "#" if position in drawing.blocked else marks or "."
+            cells.append(f"{token:2} {'|' if position in drawing.walls_right else ' '} ")
+        lines.append("".join(cells).rstrip())
+        if drawing.walls_below.intersection(positions):
+            lines.append("    ".join("-" if at in drawing.walls_below else ":" for at in positions))
+    return "\n".join(lines)
+
+
+def _read_walls(drawing: Drawing, tokens: list[str], row: int) -> int:
+    for column, token in enumerate(tokens):
+        if token == "-":
+            drawing.walls_below.add((row, column))
+        elif token != ":":
+            raise InputError(f"a line of walls holds only '-' and ':', not {token!r}")
+    return len(tokens)
+
+
+def _read_cells(drawing: Drawing, tokens: list[str], row: int) -> int:
+    column = 0
+    for index, token in enumerate(tokens):
+        if token == "|":
+            if index in (0, len(tokens) - 1) or tokens[index - 1] == "|":
+                raise InputError("a '|' must stand between two cells")
+            drawing.walls_right.add((row, column - 1))
+            continue
         if token == "#":
-            self.blocked.add(position)
+            drawing.blocked.add((row, column))
         elif token != ".":
-            if not set(token) <= set(MARKS):
-                raise self._error(
-                    f"unknown token {token!r}; use . # A B a b | with spaces between them"
-                )
-            for mark in token:
-                if mark in self.marks:
-                    raise self._error(f"a second {mark!r}, the {MARKS[mark]}")
-                self.marks[mark] = position
-            for first, second in ("AB", "ab", "Aa", "Bb"):
-                if first in token and second in token:
-                    raise self._error(f"the {MARKS[first]} and the {MARKS[second]} share a cell")
+            _read_marks(drawing.marks, token, (row, column))
+        column += 1
+    return column
 
-    def _error(self, cause: str) -> InputError:
-        return InputError(f"Layout line {self.line}: {cause}.")
+
+def _read_marks(marks: dict[str, Position], token: str, position: Position) -> None:
+    if not set(token) <= set(MARKS):
+        raise InputError(f"unknown token {token!r}; use . # A B a b | with spaces between them")
+    for mark in token:
+        if mark in marks:
+            raise InputError(f"a second {mark!r}, the {MARKS[mark]}")
+        marks[mark] = position
+    for first, second in ("AB", "ab", "Aa", "Bb"):
+        if first in token and second in token:
+            raise InputError(f"the {MARKS[first]} and the {MARKS[second]} share a cell")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from norm_envs.checks import InputError, require_compiler
+from norm_envs.checks import InputError
 from norm_envs.core import Batch, Core, Metrics, Step, episode_end
 from norm_envs.description import Agents
 from norm_envs.kernels.buffers import Buffers
@@ -19,7 +19,7 @@ from norm_envs.network.infos import batch_infos
 from norm_envs.network.labels import draw_labels, new_labels, translate
 from norm_envs.network.metrics import LABEL_METRICS, Judge
 from norm_envs.network.named_games import make_game
-from norm_envs.network.observation import neighbor_field, summary_fields
+from norm_envs.network.observation import observed_fields
 from norm_envs.options import Option
 from norm_envs.populations.columns import Columns
 from norm_envs.populations.graph import MAX_AGENTS
@@ -86,7 +86,6 @@ class NetworkCore(Core):
         ] = "summary",
         max_cycles: Annotated[int, Option("The rounds in an episode.")] = 1000,
     ) -> None:
-        require_compiler()
         super().__init__(batch)
         self.max_cycles, self.roles, self.interaction = max_cycles, roles, interaction
         self.game = make_game(game, num_actions)
@@ -98,22 +97,20 @@ class NetworkCore(Core):
         elif label_groups is not None:
             raise InputError("label_groups needs private_labels=True.")
 
-        fields = summary_fields(self.game)
         if num_agents is not None:  # Refuse before a large graph is built.
-            self._check_size(num_agents, fields)
+            self._check_size(num_agents, observed_fields(self.game))
         self.population = build_population(
             self.copies, topology, num_agents, degree, rewire, graph_seed, header, columns
         )
         self.options = self.population.options
         self.num_agents = seats = len(self.population.node_labels)
         offsets, neighbors = self.population.offsets, self.population.neighbors
-        if observation == "neighbors":
-            fields.append(neighbor_field(self.game, int(np.diff(offsets).max())))
-        self._lay_out(fields)
+        slots = int(np.diff(offsets).max()) if observation == "neighbors" else None
+        self._lay_out(observed_fields(self.game, slots))
 
         groups = [] if label_groups is None else label_groups
         nodes = self.population.node_labels
-        self.labels = new_labels(self.copies, nodes, self.game.shape, self.roles, groups)
+        self.labels = new_labels(self.copies, nodes, self.game, self.roles, groups)
         self.action_space = Discrete(len(self.labels.choices))
         self._payoffs = rules.pack_payoffs(self.game.outcomes, self.game.probabilities)
         agents, mixing = self.copies * seats, self.population.mixing
@@ -192,7 +189,7 @@ class NetworkCore(Core):
         if actions is not None:
             points = np.empty_like(points)
             translate(self.labels, actions.reshape(-1), points, 0, actions.size)
-        choices = self.judge.agreement(points) if brief else self.judge.judge(points)
+        choices = self.judge.judge(points, brief)
         if actions is None and not self.cycle:
             for name, values in choices.items():
                 values[:] = -1 if name in LABEL_METRICS else 0
@@ -241,9 +238,7 @@ class NetworkCore(Core):
 
     def __getstate__(self) -> dict[str, Any]:
         """The judge and the degrees are made anew, from the arrays of the loaded copy."""
-        return {
-            name: value for name, value in vars(self).items() if name not in ("judge", "_degrees")
-        }
+        return {key: value for key, value in vars(self).items() if key not in ("judge", "_degrees")}
 
     def _restart(self) -> None:
         self.cycle, self._restart_due = 0, False

@@ -39,6 +39,10 @@ class NetworkDescription(Description):
         degrees = self.degrees[:, columns].ravel()
         return (starts - offsets_of(degrees)[:-1]).repeat(degrees) + np.arange(degrees.sum())
 
+    def take(self, columns: np.ndarray) -> Self:
+        degrees = self.degrees.take(columns, axis=1)
+        return dataclasses.replace(self, seats=self.seats[columns], degrees=degrees)
+
     def of_copy(self, copy: int, num_envs: int | None) -> Self:
         return dataclasses.replace(self, num_envs=num_envs, degrees=self.degrees[copy : copy + 1])
 
@@ -50,6 +54,3 @@ class NetworkDescription(Description):
     def _rows(self) -> list[list[tuple[str, slice]]]:
         slices = itertools.starmap(slice, itertools.pairwise(self.offsets.tolist()))
         return [list(zip(self.agents, slices, strict=False)) for _ in range(self.shape[0])]
-
-    def _of_columns(self, columns: np.ndarray) -> dict[str, Any]:
-        return super()._of_columns(columns) | {"degrees": self.degrees.take(columns, axis=1)}

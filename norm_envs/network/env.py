@@ -1,5 +1,6 @@
 """The networked game as a PettingZoo env and as a vector env."""
 
+import functools
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -21,19 +22,16 @@ class NetworkShell(Shell[NetworkCore]):
     """What both interfaces tell of a society."""
 
     _graph: "nx.Graph | None" = None
-    _node_labels: list[Hashable] | None = None
 
     @property
     def game(self) -> Game:
         """The game that every edge plays."""
         return self.core.game
 
-    @property
+    @functools.cached_property
     def node_labels(self) -> list[Hashable]:
         """The user's label for each agent's node."""
-        if self._node_labels is None:
-            self._node_labels = list(self.core.population.node_labels)
-        return self._node_labels
+        return list(self.core.population.node_labels)
 
     @property
     def graph(self) -> "nx.Graph":
@@ -85,6 +83,5 @@ class NetworkVectorEnv(NetworkShell, VectorShell[NetworkCore]):
 
     def agreement(self, actions: Any = None) -> Metrics:
         """The metrics that are cheap enough for every round: the two agreements and the totals."""
-        return self.core.metrics(
-            None if actions is None else self.core.checked(actions), brief=True
-        )
+        checked = None if actions is None else self.core.checked(actions)
+        return self.core.metrics(checked, brief=True)

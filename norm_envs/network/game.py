@@ -46,7 +46,11 @@ class Game:
     """
 
     def __init__(self, payoffs: Any, name: str = "custom") -> None:
-        cells = _read_matrix(_zipped(*payoffs) if _is_two_matrices(payoffs) else payoffs)
+        rows = _rows(_zipped(*payoffs) if _is_two_matrices(payoffs) else payoffs)
+        cells = [
+            [_read_cell(cell, f"row {r}, column {c}") for c, cell in enumerate(row)]
+            for r, row in enumerate(rows)
+        ]
         self.name = name
         self.shape = (len(cells), len(cells[0]))
         depth = max(len(cell) for row in cells for cell in row)
@@ -81,9 +85,6 @@ class Game:
     def norms(self) -> list[tuple[int, int]]:
         """The (row action, column action) of each norm."""
         return [(row, column) for row, column in np.argwhere(self.is_norm).tolist()]
-
-
-_Outcome = tuple[float, float, float]  # The two payoffs and their chance.
 
 
 def _is_two_matrices(payoffs: Any) -> bool:
@@ -148,14 +149,8 @@ def _rows(payoffs: Any) -> Any:
     return payoffs
 
 
-def _read_matrix(payoffs: Any) -> list[list[list[_Outcome]]]:
-    return [
-        [_read_cell(cell, f"row {r}, column {c}") for c, cell in enumerate(row)]
-        for r, row in enumerate(_rows(payoffs))
-    ]
-
-
-def _read_cell(cell: Any, place: str) -> list[_Outcome]:
+def _read_cell(cell: Any, place: str) -> list[tuple[float, float, float]]:
+    """The two payoffs and the chance of each outcome."""
     if isinstance(cell, Mapping):
         for key in cell:
             one_of(f"lottery key at {place},", key, ("outcomes", "probabilities"))

@@ -9,6 +9,7 @@ from norm_envs.checks import InputError
 from norm_envs.description import Agents, seat_numbers
 from norm_envs.kernels.compiled import inline_kernel, kernel
 from norm_envs.kernels.streams import below
+from norm_envs.network.game import Game
 from norm_envs.network.symmetries import Symmetries
 
 
@@ -22,14 +23,10 @@ class Labels(NamedTuple):
 
 
 def new_labels(
-    copies: int,
-    nodes: Sequence[Hashable],
-    shape: tuple[int, int],
-    roles: bool,
-    groups: Iterable[Agents],
+    copies: int, nodes: Sequence[Hashable], game: Game, roles: bool, groups: Iterable[Agents]
 ) -> Labels:
     """Labels that rename nothing yet."""
-    rows, columns = shape
+    rows, columns = game.shape
     actions = np.arange(rows * columns if roles else rows)
     row, column = np.divmod(actions, columns) if roles else (actions, actions)
     meanings = np.tile(np.arange(rows + columns, dtype=np.uint8), (copies * len(nodes), 1))

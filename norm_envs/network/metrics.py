@@ -31,12 +31,15 @@ LABEL_METRICS = ("row_action", "column_action")
 
 
 class Camps(NamedTuple):
-    """The camps of all copies."""
+    """The camps of all copies, and the graph that they lie on."""
 
     members: np.ndarray  # Agents, camp by camp.
     starts: np.ndarray  # (camp + 1,)
     opposite: np.ndarray  # (camp,): the camp that it plays against, often itself
     copy: np.ndarray  # (camp,)
+    offsets: np.ndarray
+    neighbors: np.ndarray
+    seats: int
 
 
 class Judge:
@@ -45,77 +48,56 @@ class Judge:
     def __init__(self, game: Game, population: Population, roles: bool) -> None:
         offsets, neighbors, node_labels, mixing, _ = population
         seats = len(node_labels)
-        self.is_norm, self.mixing = game.is_norm, mixing
-        self.offsets, self.neighbors, self.seats = offsets, neighbors, seats
-        self.copies = (len(offsets) - 1) // seats
+        self.is_norm, self.mixing, self.copies = game.is_norm, mixing, (len(offsets) - 1) // seats
         linked = np.flatnonzero(np.diff(offsets))
         if mixing:
             own = against = linked // seats
         else:
             own, against = _sides(offsets, neighbors, seats, roles)[:, linked]
         names, first, camp = np.unique(own, return_index=True, return_inverse=True)
-        self.camps = Camps(
-            members=linked[np.argsort(camp, kind="stable")],
-            starts=offsets_of(np.bincount(camp)),
-            opposite=np.searchsorted(names, against[first]),
-            copy=linked[first] // seats,
-        )
-        self._counted = np.maximum(self._per_copy(np.diff(self.camps.starts)), 1)
+        members, starts = linked[np.argsort(camp, kind="stable")], offsets_of(np.bincount(camp))
+        opposite, copy = np.searchsorted(names, against[first]), linked[first] // seats
+        self.camps = Camps(members, starts, opposite, copy, offsets, neighbors, seats)
+        self._counted = np.maximum(self._per_copy(np.diff(starts)), 1)
 
-    def agreement(self, points: np.ndarray) -> Metrics:
-        """The two shares that are cheap enough to follow in every round."""
-        return self._shares(*self._conventions(points)[2:])
-
-    def judge(self, points: np.ndarray) -> Metrics:
-        """Every measure of the choices."""
-        row, column, followers, on_norm = self._conventions(points)
-        by_size = np.lexsort(
-            (self.camps.members[self.camps.starts[:-1]], -np.diff(self.camps.starts))
-        )
-        copies, first = np.unique(self.camps.copy[by_size], return_index=True)
-        winner = np.full((2, self.copies), -1)
-        winner[:, copies] = row[by_size[first]], column[by_size[first]]
-        slots = np.maximum(np.diff(self.offsets[:: self.seats]), 1)
-        return self._shares(followers, on_norm) | {
-            "row_action": winner[0],
-            "column_action": winner[1],
-            "is_norm": ((self._per_copy(~on_norm) == 0) & (winner[0] >= 0)).astype(np.int64),
-            "norm_edges": _norm_slots(
-                self.offsets, self.neighbors, self.seats, points, self.is_norm
-            )
-            / slots,
-            "local_conventions": self._local_conventions(points),
-        }
-
-    def _conventions(self, points: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Each camp's row action, the column action it meets, its followers, and: is it a norm?"""
-        leading, followers = _count_leaders(self.camps, self._joint(points), self.is_norm.size)
-        row, column = np.divmod(leading, self.is_norm.shape[1])
-        column = column[self.camps.opposite]
-        on_norm = self.is_norm[row, column]
-        return row, column, followers, on_norm & on_norm[self.camps.opposite]
-
-    def _shares(self, followers: np.ndarray, on_norm: np.ndarray) -> Metrics:
-        return {
+    def judge(self, points: np.ndarray, brief: bool) -> Metrics:
+        """Every measure or, if `brief`, the two that are cheap enough to follow in every round."""
+        camps, is_norm = self.camps, self.is_norm
+        rows, columns = is_norm.shape
+        joint = points[:, 0].astype(np.int16) * columns + points[:, 1] - rows
+        leading, followers = _count_leaders(camps, joint, is_norm.size)
+        # A camp's convention is its row action, and the column action that this meets.
+        row, column = leading // columns, leading[camps.opposite] % columns
+        on_norm = is_norm[row, column]
+        on_norm &= on_norm[camps.opposite]
+        shares = {
             "agreement": self._per_copy(followers) / self._counted,
             "norm_agreement": self._per_copy(followers * on_norm) / self._counted,
         }
+        if brief:
+            return shares
+        by_size = np.lexsort((camps.members[camps.starts[:-1]], -np.diff(camps.starts)))
+        copies, first = np.unique(camps.copy[by_size], return_index=True)
+        winner = np.full((2, self.copies), -1)
+        winner[:, copies] = row[by_size[first]], column[by_size[first]]
+        slots = np.maximum(np.diff(camps.offsets[:: camps.seats]), 1)
+        return shares | {
+            "row_action": winner[0],
+            "column_action": winner[1],
+            "is_norm": ((self._per_copy(~on_norm) == 0) & (winner[0] >= 0)).astype(np.int64),
+            "norm_edges": _norm_slots(camps, points, is_norm) / slots,
+            "local_conventions": self._local_conventions(joint),
+        }
 
-    def _local_conventions(self, points: np.ndarray) -> np.ndarray:
+    def _local_conventions(self, joint: np.ndarray) -> np.ndarray:
         """A bipartite graph counts the side with more patches; random mixing has no places."""
-        joint, camps = self._joint(points), self.camps
         if self.mixing:
             ordered = np.sort(joint.reshape(self.copies, -1))
             return 1 + np.count_nonzero(np.diff(ordered), axis=1)
-        patches = _count_patches(
-            camps, self.offsets, self.neighbors, self.seats, joint, self.is_norm.size
-        )
-        once = camps.opposite >= np.arange(len(patches))
-        return self._per_copy(np.maximum(patches, patches[camps.opposite]) * once).astype(np.int64)
-
-    def _joint(self, points: np.ndarray) -> np.ndarray:
-        rows, columns = self.is_norm.shape
-        return points[:, 0].astype(np.int16) * columns + points[:, 1] - rows
+        patches = _count_patches(self.camps, joint, self.is_norm.size)
+        opposite = self.camps.opposite
+        once = opposite >= np.arange(len(patches))
+        return self._per_copy(np.maximum(patches, patches[opposite]) * once).astype(np.int64)
 
     def _per_copy(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.camps.copy, values, self.copies)
@@ -169,22 +151,15 @@ def _count_leaders(camps: Camps, joint: np.ndarray, actions: int) -> tuple[np.nd
 
 
 @allocating_kernel
-def _count_patches(
-    camps: Camps,
-    offsets: np.ndarray,
-    neighbors: np.ndarray,
-    seats: int,
-    joint: np.ndarray,
-    actions: int,
-) -> np.ndarray:
+def _count_patches(camps: Camps, joint: np.ndarray, actions: int) -> np.ndarray:
     """Each camp's patches. On one side of a bipartite graph, a shared neighbour is the link."""
     parents = np.arange(len(joint))
     patches = camps.starts[1:] - camps.starts[:-1]
     seen_by, seen = np.full(actions, -1), np.full(actions, -1)
     for camp, opposite in enumerate(camps.opposite):
         for agent in camps.members[camps.starts[camp] : camps.starts[camp + 1]]:
-            for seat in neighbors[offsets[agent] : offsets[agent + 1]]:
-                other = agent - agent % seats + seat
+            for seat in camps.neighbors[camps.offsets[agent] : camps.offsets[agent + 1]]:
+                other = agent - agent % camps.seats + seat
                 action = joint[other]
                 if opposite == camp:
                     patches[camp] -= action == joint[agent] and _join(parents, agent, other)
@@ -195,13 +170,12 @@ def _count_patches(
 
 
 @allocating_kernel
-def _norm_slots(
-    offsets: np.ndarray, neighbors: np.ndarray, seats: int, points: np.ndarray, is_norm: np.ndarray
-) -> np.ndarray:
+def _norm_slots(camps: Camps, points: np.ndarray, is_norm: np.ndarray) -> np.ndarray:
     """For each copy, the slots whose owner as row and neighbour as column play a norm."""
+    seats = camps.seats
     counts = np.zeros(len(points) // seats, np.int64)
     for agent in range(len(points)):
         copy = agent // seats
-        for seat in neighbors[offsets[agent] : offsets[agent + 1]]:
+        for seat in camps.neighbors[camps.offsets[agent] : camps.offsets[agent + 1]]:
             counts[copy] += is_norm[points[agent, 0], points[copy * seats + seat, 1] - len(is_norm)]
     return counts

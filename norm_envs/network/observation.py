@@ -8,11 +8,11 @@ PLAYED, ROLE, PARTNER_ACTION, PAYOFF = range(4)
 ROW, COLUMN = range(2)
 
 
-def summary_fields(game: Game) -> list[Field]:
-    """The fields whose size no graph changes. All are 0 before the first round."""
+def observed_fields(game: Game, slots: int | None = None) -> list[Field]:
+    """The summary, and perhaps so many slots for neighbours. All are 0 before the first round."""
     rows, columns = game.shape
-    low, high = _payoff_bounds(game)
-    return [
+    low, high = min(game.outcomes.min(), 0), max(game.outcomes.max(), 0)
+    fields = [
         Field("row_action", rows, 0, 1, "own last action as row player, one-hot"),
         Field("column_action", columns, 0, 1, "own last action as column player, one-hot"),
         Field("row_partners", rows, 0, 1, "shares of the actions of partners who played row"),
@@ -20,14 +20,7 @@ def summary_fields(game: Game) -> list[Field]:
         Field("row_payoff", 1, low, high, "own mean payoff as row player; 0 without a game"),
         Field("column_payoff", 1, low, high, "the same as column player"),
     ]
-
-
-def neighbor_field(game: Game, slots: int) -> Field:
-    """A slot for each neighbour, padded with zeros to the largest degree."""
-    low, high = _payoff_bounds(game)
-    meaning = "for each neighbour: played, own role, own payoff, the partner's action one-hot"
-    return Field("neighbors", slots * (3 + max(game.shape)), low, max(high, 1), meaning)
-
-
-def _payoff_bounds(game: Game) -> tuple[float, float]:
-    return min(game.outcomes.min(), 0), max(game.outcomes.max(), 0)
+    if slots is not None:
+        meaning = "for each neighbour: played, own role, own payoff, the partner's action one-hot"
+        fields.append(Field("neighbors", slots * (3 + max(game.shape)), low, max(high, 1), meaning))
+    return fields

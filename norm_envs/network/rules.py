@@ -45,7 +45,6 @@ class Outputs(NamedTuple):
 
 
 def pack_payoffs(outcomes: np.ndarray, probabilities: np.ndarray) -> Payoffs:
-    """The tables for a game's arrays."""
     rows, columns, depth = probabilities.shape
     own, chances = np.zeros((2, rows + columns, rows + columns, depth))
     own[:rows, rows:], own[rows:, :rows] = outcomes[..., 0], outcomes[..., 1].swapaxes(0, 1)

@@ -43,12 +43,9 @@ def hiding_symmetries(game: Game, roles: bool) -> Symmetries:
 def find_symmetries(game: Game, roles: bool) -> Symmetries:
     """All symmetries. Without roles, rows and columns are renamed alike."""
     rows, columns = game.shape
-    cells = _cell_colours(game)
+    colours = _cell_colours(game)
     if roles:
-        colours = np.full((rows + columns, rows + columns), -1)
-        colours[:rows, rows:] = cells
-    else:
-        colours = cells
+        colours = np.pad(colours, ((0, columns), (rows, 0)), constant_values=-1)
     np.fill_diagonal(colours, -3 - colours.diagonal())  # So that only a point matches a point.
     levels = _Search(colours).stabiliser_chain()
     permutations = np.array([p for level in levels for p in level], np.uint8)
@@ -61,11 +58,11 @@ def find_symmetries(game: Game, roles: bool) -> Symmetries:
 def _cell_colours(game: Game) -> np.ndarray:
     """A number for each cell, equal where each player's payoff has the same distribution."""
 
-    def distribution(payoffs: np.ndarray, chances: np.ndarray) -> frozenset[tuple[float, float]]:
+    def distribution(payoffs: np.ndarray, chances: np.ndarray) -> frozenset[tuple[float, str]]:
         merged: dict[float, float] = defaultdict(float)
         for payoff, chance in zip(payoffs.tolist(), chances.tolist(), strict=True):
-            merged[_rounded(payoff, 15)] += chance
-        return frozenset((payoff, _rounded(chance, 12)) for payoff, chance in merged.items())
+            merged[float(f"{payoff:.15g}")] += chance  # So 0.1 + 0.2 is 0.3 at every scale.
+        return frozenset((payoff, f"{chance:.12g}") for payoff, chance in merged.items())
 
     known: dict[object, int] = {}
     colours = np.empty(game.shape, np.int64)
@@ -73,11 +70,6 @@ def _cell_colours(game: Game) -> np.ndarray:
         key = tuple(distribution(own, game.probabilities[cell]) for own in game.outcomes[cell].T)
         colours[cell] = known.setdefault(key, len(known))
     return colours
-
-
-def _rounded(value: float, digits: int) -> float:
-    """To significant digits, so that 0.1 + 0.2 is 0.3 at every scale."""
-    return float(f"{value:.{digits}g}")
 
 
 class _Search:

@@ -51,7 +51,6 @@ class Canvas:
         self._surface.fill(PAPER)
 
     def box(self, color: Color, corner: Point, size: Point, rounding: float = 0) -> None:
-        """A filled rectangle."""
         area = [round(value * _ZOOM) for value in (*corner, *size)]
         pygame.draw.rect(self._surface, color, area, border_radius=round(rounding * _ZOOM))
 

@@ -9,25 +9,15 @@ from numpy.typing import ArrayLike
 from norm_envs.grid.core import GridCore
 from norm_envs.grid.layout import Layout
 from norm_envs.grid.rules import COLLIDED, SUCCEEDED, resolve
-from norm_envs.rendering.canvas import (
-    BLUE,
-    FAILURE,
-    FAINT,
-    GREEN,
-    INK,
-    MUTED,
-    ORANGE,
-    WHITE,
-    Canvas,
-    tint,
-    title_of,
-)
+from norm_envs.rendering import Viewer
+from norm_envs.rendering import canvas as paint
+from norm_envs.rendering.canvas import FAILURE, FAINT, GREEN, INK, MUTED, WHITE, Canvas, tint
 
 WIDTH, MARGIN, HEADER, FOOTER = 480, 24, 56, 56
 MAX_CELL = 86
 TRAIL_STEPS = 256
 ROUNDS_SHOWN = 20
-AGENTS = (("A", "circle", BLUE), ("B", "square", ORANGE))
+AGENTS = (("A", "circle", paint.BLUE), ("B", "square", paint.ORANGE))
 
 
 class Round(NamedTuple):
@@ -41,11 +31,11 @@ class Round(NamedTuple):
     is_over: bool
 
 
-class GridScene:
+class GridScene(Viewer):
     """Remembers the last steps, since the core forgets a round as soon as it ends."""
 
     def __init__(self, core: GridCore) -> None:
-        self.core = core
+        self.core: GridCore = core
         self._blocks = core.matches.blocks.copy()
         self._steps: collections.deque[tuple[np.ndarray, np.ndarray]]  # Blocks, and actions there.
         self._steps = collections.deque(maxlen=TRAIL_STEPS)
@@ -56,7 +46,6 @@ class GridScene:
         self._height = -(-(HEADER + rows * self._cell + FOOTER) // 16) * 16  # As video codecs like.
 
     def update(self, actions: np.ndarray | None = None) -> None:
-        """Take note of a step with these actions, or without any of a reset."""
         if actions is None:
             self._steps.clear()
         else:
@@ -64,8 +53,7 @@ class GridScene:
         self._blocks = self.core.matches.blocks.copy()
 
     def restart(self, copies: np.ndarray) -> None:
-        """Take note that the last step was taken back in the copies of a mask."""
-        self._steps[-1][1][copies] = -1
+        self._steps[-1][1][copies] = -1  # Their last step was taken back.
         self._blocks = self.core.matches.blocks.copy()
 
     def draw(self, copy: int, caption: str = "") -> np.ndarray:
@@ -76,7 +64,7 @@ class GridScene:
         origin = np.array([(WIDTH - layout.shape[1] * self._cell) / 2, HEADER])
         self._draw_board(canvas, layout, origin)
         self._draw_play(canvas, layout, played, origin)
-        canvas.text(title_of(layout.name), (MARGIN, HEADER / 2), 26)
+        canvas.text(paint.title_of(layout.name), (MARGIN, HEADER / 2), 26)
         rounds = f"round {played.number + 1}/{len(self.core.schedule)}"
         status = f"{rounds}   step {played.steps}/{self.core.max_steps}"
         canvas.text(status, (WIDTH - MARGIN, HEADER / 2 + 2), 19, MUTED, "midright")

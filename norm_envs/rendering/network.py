@@ -4,6 +4,7 @@ import numpy as np
 
 from norm_envs.checks import within_limit
 from norm_envs.network.core import NetworkCore
+from norm_envs.rendering import Viewer
 from norm_envs.rendering import canvas as paint
 from norm_envs.rendering.canvas import FAINT, INK, MUTED, PAPER, WHITE, Canvas, tint
 from norm_envs.rendering.placement import Placement, place
@@ -28,14 +29,14 @@ STYLES = [
 FAILED_EDGE = (128, 16, 40)  # Darker than any agent or other edge.
 
 
-class NetworkScene:
+class NetworkScene(Viewer):
     """Remembers each round's agreement, and where the agents stand."""
 
     def __init__(self, core: NetworkCore) -> None:
         within_limit("agents to draw", core.num_agents, MAX_AGENTS)
         edges = np.diff(core.population.offsets[:: core.num_agents]).max() // 2
         within_limit("edges to draw", int(edges), MAX_EDGES)
-        self.core = core
+        self.core: NetworkCore = core
         self.agreement: list[np.ndarray] = []  # (round, copy)
         self._placements: dict[int, Placement] = {}
         # A convention keeps its style. Norms come first, then the better paid.
@@ -46,7 +47,6 @@ class NetworkScene:
         self._styles = np.minimum(ranks, len(STYLES) - 1).reshape(game.shape)
 
     def update(self, actions: np.ndarray | None = None) -> None:
-        """Take note of a step or a reset."""
         if self.core.cycle <= 1:
             self.agreement.clear()
         if self.core.cycle:
@@ -58,7 +58,7 @@ class NetworkScene:
         actions, edges = core.last_actions()[copy], core.edges(copy)
         rows, columns = actions[edges].transpose(2, 0, 1)
         failed = ~core.game.is_norm[rows, columns[:, ::-1]].all(axis=1) & (core.cycle > 0)
-        self._draw_society(canvas, self._placement(copy, edges), actions, edges, failed)
+        self._draw_society(canvas, copy, actions, edges, failed)
         canvas.text(paint.title_of(core.game.name), (LEFT, 36), 26)
         status = f"{core.num_agents:,} agents   round {core.cycle:,}/{core.max_cycles:,}"
         canvas.text(status, (LEFT, 62), 19, MUTED)
@@ -67,20 +67,12 @@ class NetworkScene:
         self._draw_chart(canvas, copy)
         return canvas.pixels()
 
-    def _placement(self, copy: int, edges: np.ndarray) -> Placement:
-        if copy not in self._placements:
-            topology = self.core.options["topology"]
-            self._placements[copy] = place(topology, self.core.num_agents, edges)
-        return self._placements[copy]
-
     def _draw_society(
-        self,
-        canvas: Canvas,
-        placement: Placement,
-        actions: np.ndarray,
-        edges: np.ndarray,
-        failed: np.ndarray,
+        self, canvas: Canvas, copy: int, actions: np.ndarray, edges: np.ndarray, failed: np.ndarray
     ) -> None:
+        if copy not in self._placements:
+            self._placements[copy] = place(self.core.options["topology"], len(actions), edges)
+        placement = self._placements[copy]
         reach = HEIGHT / 2 - 30
         points = HEIGHT / 2 + placement.points * reach
         radius = float(np.clip(placement.spacing * reach * 0.3, 1.2, 8))
@@ -110,9 +102,8 @@ class NetworkScene:
             canvas.box(tint(color, 0.33, PAPER), (LEFT + 24, y - 12), (width, 23), 3)
             canvas.marks(shape, color, (LEFT + 8, y - 1), 7)
             name = f"row {row}, column {column}" if self.core.roles else f"action {row}"
-            canvas.text(
-                name + "  (norm)" * int(self.core.game.is_norm[row, column]), (LEFT + 30, y), 18
-            )
+            norm = "  (norm)" if self.core.game.is_norm[row, column] else ""
+            canvas.text(name + norm, (LEFT + 30, y), 18)
             canvas.text(f"{counts[index]:,}", (RIGHT - 5, y), 18, INK, "midright")
         y = 112 + 28 * LISTED
         canvas.segments(FAILED_EDGE, [(LEFT, y - 1), (LEFT + 16, y - 1)], 2)

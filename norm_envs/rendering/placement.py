@@ -12,8 +12,6 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 class Placement(NamedTuple):
-    """Where the agents stand."""
-
     points: np.ndarray  # (agent, x and y)
     spacing: float  # About the least distance between two agents.
     longest: float = math.inf  # Longer edges are not drawn.
@@ -22,54 +20,38 @@ class Placement(NamedTuple):
 def place(topology: object, agents: int, edges: np.ndarray) -> Placement:
     """Rings go on a ring, lattices on a grid, and all else on a disc, with neighbours near."""
     name = topology if isinstance(topology, str) else None
-    if name in ("ring", "small_world"):
-        return _on_ring(agents)
-    if name == "lattice":
-        return _on_grid(lattice_height(agents), agents)
-    if name in ("random_mixing", "complete") or agents < 4:
-        return _on_disc(agents)
-    return _by_neighbors(agents, edges)
-
-
-def _on_ring(agents: int) -> Placement:
-    """A long ring zigzags across several lanes."""
-    lanes = 1 if agents <= 30 else math.ceil(math.sqrt(agents) / 5)
-    spacing = min(4.4 * lanes / agents, 0.4)
     seats = np.arange(agents)
-    radii = 1 - seats % lanes * spacing * 1.5
-    return Placement(_polar(radii, 2 * math.pi * seats / agents), spacing)
+    if name in ("ring", "small_world"):  # A long ring zigzags across several lanes.
+        lanes = 1 if agents <= 30 else math.ceil(math.sqrt(agents) / 5)
+        spacing = min(4.4 * lanes / agents, 0.4)
+        radii = 1 - seats % lanes * spacing * 1.5
+        return Placement(_polar(radii, 2 * math.pi * seats / agents), spacing)
+    if name == "lattice":  # The edges that close the torus would cross the grid, so are left out.
+        columns = agents // lattice_height(agents)
+        spacing = 2 / (columns - 1)
+        row, column = np.divmod(seats, columns)
+        points = np.stack([column - column.mean(), row - row.mean()], axis=1) * spacing
+        return Placement(points, spacing, 1.5 * spacing)
+    disc = _polar(np.sqrt((seats + 0.5) / agents), seats * _GOLDEN_ANGLE)  # A sunflower's seeds.
+    if name not in ("random_mixing", "complete") and agents >= 4:
+        disc = _by_neighbors(disc, edges)
+    return Placement(disc, 1.6 / math.sqrt(agents))
 
 
-def _on_grid(rows: int, agents: int) -> Placement:
-    """The edges that close the torus would cross the whole grid, so they are left out."""
-    columns = agents // rows
-    spacing = 2 / (columns - 1)
-    row, column = np.divmod(np.arange(agents), columns)
-    points = np.stack([column - column.mean(), row - row.mean()], axis=1) * spacing
-    return Placement(points, spacing, 1.5 * spacing)
-
-
-def _on_disc(agents: int) -> Placement:
-    """A sunflower's seeds, from the middle outward."""
-    seats = np.arange(agents)
-    points = _polar(np.sqrt((seats + 0.5) / agents), seats * _GOLDEN_ANGLE)
-    return Placement(points, 1.6 / math.sqrt(agents))
-
-
-def _by_neighbors(agents: int, edges: np.ndarray) -> Placement:
+def _by_neighbors(disc: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Draw each agent toward its neighbours, and give out the disc's places in that arrangement."""
+    agents = len(disc)
     links = scipy.sparse.coo_array((np.ones(len(edges)), edges.T), (agents, agents)).tocsr()
     links = links + links.T + scipy.sparse.identity(agents)
     degrees = links @ np.ones((agents, 1))
-    disc = _on_disc(agents)
     wanted = np.random.default_rng(0).normal(size=(agents, 2))
     for _ in range(200):
         wanted += links @ wanted / degrees
         wanted, _ = np.linalg.qr(wanted - wanted.mean(axis=0))
-    points = _nearest_places(wanted, disc.points)
+    points = _nearest_places(wanted, disc)
     for _ in range(30):
-        points = _nearest_places(links @ points / degrees, disc.points)
-    return Placement(points, disc.spacing)
+        points = _nearest_places(links @ points / degrees, disc)
+    return points
 
 
 def _nearest_places(wanted: np.ndarray, places: np.ndarray) -> np.ndarray:

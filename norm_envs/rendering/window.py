@@ -1,21 +1,61 @@
 """The one window of this process. Only SDL holds it, so envs that use it still pickle."""
 
 import os
+import time
+from typing import Any
 
+import gymnasium
 import numpy as np
 
-from norm_envs.checks import InputError
+from norm_envs.checks import InputError, number
+from norm_envs.rendering import Viewer
 from norm_envs.rendering.canvas import pygame
 
 NO_DISPLAY = "There is no display to open a window on."
 
 
+class WindowViewer(Viewer):
+    """Shows a scene's first copy after each reset and step, until the user closes the window."""
+
+    def __init__(self, scene: Viewer, metadata: dict[str, Any]) -> None:
+        self.scene, self.metadata = scene, metadata
+        self._shown_at: float | None = None
+        # No error, since Gymnasium's checker tries every mode, on servers too.
+        self._dismissed = not has_display()
+        if self._dismissed:
+            gymnasium.logger.warn(NO_DISPLAY)
+
+    def update(self, actions: np.ndarray | None = None) -> None:
+        self.scene.update(actions)
+        if self._shown_at is not None:
+            period = 1 / number("render_fps", self.metadata["render_fps"], 0.01)
+            time.sleep(np.clip(self._shown_at + period - time.monotonic(), 0, period))
+        self.draw(0)
+
+    def restart(self, copies: np.ndarray) -> None:
+        self.scene.restart(copies)
+
+    def draw(self, copy: int) -> None:
+        if copy or self._dismissed:
+            return
+        started = time.monotonic()
+        show(self.scene.draw(0), self.scene.core.batch.env_id)
+        self._shown_at = started
+        if any(_key_of(event) == "escape" for event in pygame.event.get()):
+            self._dismissed = True
+            self.close()
+
+    def close(self) -> None:
+        if self._shown_at is not None:
+            close()
+            self._shown_at = None
+
+
 def has_display() -> bool:
     """Without one SDL picks a driver that shows nothing, which counts only if it was asked for."""
     pygame.display.init()
-    return pygame.display.get_driver() not in {"dummy", "offscreen"} - {
-        os.getenv("SDL_VIDEODRIVER")
-    }
+    driver = pygame.display.get_driver()
+    return driver not in ("dummy", "offscreen") or driver == os.getenv("SDL_VIDEODRIVER")
 
 
 def require_display() -> None:
@@ -36,11 +76,6 @@ def show(frame: np.ndarray, caption: str) -> None:
     pygame.display.flip()
 
 
-def wants_closing() -> bool:
-    """Has the user asked to close the window? Drops all other events."""
-    return any(_key_of(event) == "escape" for event in pygame.event.get())
-
-
 def next_key() -> str:
     """Wait for a key and return its name. Closing the window counts as "escape"."""
     # The timeout lets Ctrl-C through, and the flip repaints a window that was covered.
@@ -50,7 +85,6 @@ def next_key() -> str:
 
 
 def close() -> None:
-    """Close the window, if it is open."""
     pygame.display.quit()
 
 

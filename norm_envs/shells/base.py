@@ -50,10 +50,8 @@ class Shell(Generic[CoreType]):
     @property
     def options(self) -> dict[str, Any]:
         """Every option of this env, with the defaults filled in."""
-        options = self.core.options
-        return (
-            options | {"max_cycles": self.max_cycles} if "max_cycles" in options else dict(options)
-        )
+        options = dict(self.core.options)
+        return options | {"max_cycles": self.max_cycles} if "max_cycles" in options else options
 
     @property
     def description(self) -> Description:
@@ -65,6 +63,3 @@ class Shell(Generic[CoreType]):
         if self._viewer is not None:
             self._viewer.close()
         self.closed = True
-
-    def _agent_names(self) -> list[str]:
-        return list(self.description.agents)

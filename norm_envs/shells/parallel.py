@@ -1,6 +1,7 @@
 """The PettingZoo shell: one copy of a core, spoken to in dicts."""
 
 import array
+import contextlib
 import operator
 from collections.abc import Mapping
 from typing import Any
@@ -28,7 +29,7 @@ class ParallelShell(Shell[CoreType], ParallelEnv):
 
     def __init__(self, core: CoreType, render_mode: str | None = None) -> None:
         super().__init__(core, render_mode)
-        self.possible_agents = self._agent_names()
+        self.possible_agents = list(self.description.agents)
         self.agents: list[str] = []
         self.observation_spaces = dict.fromkeys(self.possible_agents, core.observation_space)
         self.action_spaces = dict.fromkeys(self.possible_agents, core.action_space)
@@ -53,7 +54,6 @@ class ParallelShell(Shell[CoreType], ParallelEnv):
         return dict(zip(self.agents, observations, strict=True)), infos
 
     def step(self, actions: Mapping[str, Any]) -> DictStep:
-        """Play one step."""
         if not self.agents:
             raise RuntimeError(NOT_RUNNING)
         chosen, names = self._as_array(actions), self.possible_agents
@@ -82,7 +82,7 @@ class ParallelShell(Shell[CoreType], ParallelEnv):
         """The frame that `render_mode` asks for."""
         if self._viewer is None:
             return gymnasium.logger.warn("render() needs a render_mode, such as 'ansi'.")
-        return self._viewer.render(0)
+        return self._viewer.draw(0)
 
     def _as_array(self, actions: Mapping[str, Any]) -> np.ndarray:
         """One valid action for each agent, with shape (1, agents)."""
@@ -101,16 +101,12 @@ class ParallelShell(Shell[CoreType], ParallelEnv):
         for agent in self.possible_agents:
             if agent not in actions:
                 return InputError(f"The action of {agent} is missing.")
-            if not self._is_action(actions[agent]):
-                return self.core.bad_action(agent, actions[agent])
+            with contextlib.suppress(TypeError):
+                if 0 <= operator.index(actions[agent]) < int(self.core.action_space.n):
+                    continue
+            return self.core.bad_action(agent, actions[agent])
         stranger = next(agent for agent in actions if agent not in self.action_spaces)
         return InputError(f"There is an action for {stranger!r}, who is not an agent.")
-
-    def _is_action(self, action: Any) -> bool:
-        try:
-            return 0 <= operator.index(action) < int(self.core.action_space.n)
-        except TypeError:
-            return False
 
 
 def only_copy(metrics: Metrics) -> dict[str, float]:

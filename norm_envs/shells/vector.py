@@ -51,7 +51,7 @@ class VectorShell(Shell[CoreType], VectorEnv):
     @functools.cached_property
     def possible_agents(self) -> list[str]:
         """The agents' names, in the order of the agent axis."""
-        return self._agent_names()
+        return list(self.description.agents)
 
     def reset(
         self, *, seed: Seed = None, options: dict[str, Any] | None = None
@@ -66,7 +66,6 @@ class VectorShell(Shell[CoreType], VectorEnv):
         return observations, {}
 
     def step(self, actions: Any) -> Step:
-        """Play one step in every copy."""
         if not self._started:
             raise RuntimeError(NOT_RUNNING)
         actions = self.core.checked(actions)
@@ -87,7 +86,7 @@ class VectorShell(Shell[CoreType], VectorEnv):
         """A frame for each copy."""
         if self._viewer is None:
             return gymnasium.logger.warn("render() needs a render_mode, such as 'ansi'.")
-        return tuple(self._viewer.render(copy) for copy in range(self.num_envs))
+        return tuple(self._viewer.draw(copy) for copy in range(self.num_envs))
 
     def flat(self, autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP) -> FlatView:
         """This env with one row for each agent of each copy.

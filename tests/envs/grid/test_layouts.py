@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from norm_envs import InputError, generate_layout, list_layouts, load_layout
-from norm_envs.grid.parser import parse
-from norm_envs.grid.text import write
+from norm_envs.grid.parser import parse, write
 from oracles.grid_rules import World
 
 DOOR = write(load_layout("door").drawing)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from norm_envs import InputError, generate_layout, list_layouts, load_layout, make_env, make_vec_env
 from norm_envs.grid.match import LANES
+from norm_envs.grid.parser import write
 from norm_envs.grid.rules import COLLIDED, DOWN, LEFT, RIGHT, UP, WAIT
-from norm_envs.grid.text import write
 from oracles.grid_rules import Match, World
 
 BUILT_IN = [write(load_layout(name).drawing) for name in list_layouts()]
