@@ -1,4 +1,4 @@
-"""The `norm-envs` command. Each subcommand is the `command` function of a module in `commands`."""
+"""The `norm-envs` command. Its subcommands are in `commands`."""
 
 import importlib
 import sys
@@ -32,7 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _function(name: str, arguments: list[str]) -> Callable[..., None]:
-    """The module's `command`, unless a flag of its `BY_FLAG` chooses another."""
+    """The `command` of the module of that name, unless a flag of its `BY_FLAG` chooses another."""
+    if name in ("sweep", "experiment", "reproduce"):
+        return getattr(importlib.import_module("norm_baselines.commands.studies"), name)
     module = importlib.import_module(f"norm_baselines.commands.{name}")
     by_flag, words = getattr(module, "BY_FLAG", {}), [each.split("=")[0] for each in arguments]
     return next((by_flag[word] for word in words if word in by_flag), module.command)

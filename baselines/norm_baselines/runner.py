@@ -28,15 +28,11 @@ METRICS = {"mean_return": "an agent's total reward, mean of all agents"} | {
 
 
 class Runs(NamedTuple):
-    """The outcome of independent runs.
+    """The outcome of independent runs."""
 
-    Attributes:
-        table: A row for each run, with its seed and its last metrics.
-        curves: On a network, the metrics of `env.agreement`, with the axes (judged round, run).
-            There `mean_payoff` is of the games since the judged round before.
-    """
-
-    table: pd.DataFrame
+    table: pd.DataFrame  # A row for each run, with its seed and its last metrics.
+    # On a network, the metrics of `env.agreement`, with the axes (judged round, run).
+    # There `mean_payoff` is of the games since the judged round before.
     curves: Metrics
 
 

@@ -2,9 +2,8 @@
 
 import contextlib
 import dataclasses
-import functools
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,31 +61,16 @@ def smoke(
     if policy is None and policy_options:
         raise InputError("Policy options need a policy.")
     factory = None if policy is None else load_factory(policy, **policy_options or {})
-    setups = [_Setup(env_id, env_options or {}) for env_id in _ids(envs)]
+    trials = [_Trial(env_id, env_options or {}) for env_id in _ids(envs)]
     checks: list[Check] = []
-    for setup in setups:
+    for trial in trials:
         if factory is None:
-            checks += [_run(setup, name, check) for name, check in _ENV_CHECKS.items()]
-        elif envs is None and (reason := _refusal(setup, factory)):
-            checks.append(Check(setup.env_id, "supported", "skipped", reason))
+            checks += trial.check_env()
+        elif envs is None and (reason := trial.refusal(factory)):
+            checks.append(Check(trial.env_id, "supported", "skipped", reason))
         else:
-            checks += _check_policy(setup, factory)
+            checks += trial.check_policy(factory)
     return SmokeReport(tuple(checks))
-
-
-class _Setup:
-    """An id with its options. A mistake in them is the user's, and is raised at once."""
-
-    def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
-        short = {
-            k: v
-            for k, v in family_of(env_id).short_options.items()
-            if k not in fixed_options(env_id)
-        }
-        self.env_id = env_id
-        self.single = functools.partial(make_env, env_id, **{**short, **options})
-        self.vector = functools.partial(make_vec_env, env_id, 2, **{**short, **options})
-        self.description = self.single().description
 
 
 def _ids(envs: str | Sequence[str] | None) -> list[str]:
@@ -100,16 +84,103 @@ def _ids(envs: str | Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(ids))
 
 
-def _run(setup: _Setup, name: str, check: Callable[..., None], *arguments: Any) -> Check:
-    try:
-        check(setup, *arguments)
-    except (_Fault, InputError) as fault:
-        return Check(setup.env_id, name, "failed", str(fault))
-    except (Exception, SystemExit) as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}, line {frame.lineno}"
-        return Check(setup.env_id, name, "failed", f"{type(error).__name__}: {error} ({place})")
-    return Check(setup.env_id, name, "passed")
+class _Trial:
+    """The checks on one id. A mistake in its options is the user's, and is raised at once."""
+
+    def __init__(self, env_id: str, options: Mapping[str, Any]) -> None:
+        fixed, short = fixed_options(env_id), family_of(env_id).short_options
+        self.env_id = env_id
+        self.options = {name: short[name] for name in short if name not in fixed} | dict(options)
+        self.description = self._single().description
+
+    def check_env(self) -> list[Check]:
+        return [
+            self._run("steps", self._steps),
+            self._run("seeds", self._seeds),
+            self._run("vector env", self._vector),
+            self._run("reference learner", self._learner),
+        ]
+
+    def check_policy(self, factory: PolicyFactory) -> list[Check]:
+        checks = [
+            self._run("all seats", self._all_seats, factory),
+            self._run("one seat", self._one_seat, factory),
+        ]
+        if all(check.status == "passed" for check in checks):
+            seeds = self._run("seeds", self._seeds, factory)
+            checks.append(seeds if seeds.status == "passed" else seeds._replace(status="warning"))
+        return checks
+
+    def refusal(self, factory: PolicyFactory) -> str:
+        """Why the policy does not play this id, if it says so."""
+        with contextlib.suppress(Exception, SystemExit):  # The checks report any other error.
+            try:
+                factory(self.description, 0)
+            except (InputError, NotImplementedError) as refusal:
+                return str(refusal) or "The factory raised NotImplementedError."
+        return ""
+
+    def _run(self, name: str, check: Callable[..., None], *arguments: Any) -> Check:
+        try:
+            check(*arguments)
+        except (_Fault, InputError) as fault:
+            return Check(self.env_id, name, "failed", str(fault))
+        except (Exception, SystemExit) as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}, line {frame.lineno}"
+            return Check(self.env_id, name, "failed", f"{type(error).__name__}: {error} ({place})")
+        return Check(self.env_id, name, "passed")
+
+    def _single(self) -> Any:
+        return make_env(self.env_id, **self.options)
+
+    def _steps(self) -> None:
+        env = self._single()
+        space, agents, ends = self.description.observation_space, env.possible_agents, 0
+        for _, seen, rewards, terminations, truncations, _ in _episodes(env):
+            _expect(list(seen) == list(rewards) == agents, "An agent is missing.")
+            _expect(all(map(space.contains, seen.values())), "An observation left its space.")
+            _expect(np.isfinite(list(rewards.values())).all(), "A reward is not finite.")
+            done = {terminations[agent] or truncations[agent] for agent in agents}
+            _expect(len(done) == 1, "The agents did not end together.")
+            ends += done.pop()
+        _expect(ends == 2, f"Two episodes had {ends} ends.")
+        _expect(env.state() in env.state_space, "The state left its space.")
+
+    def _seeds(self, factory: PolicyFactory | None = None) -> None:
+        runs = (_episodes(self._single(), factory and factory(self.description, 0)) for _ in (1, 2))
+        first, second = ([step[:3] for step in run] for run in runs)
+        _expect(data_equivalence(first, second), "Two runs with one seed differed.")
+
+    def _vector(self) -> None:
+        env, vector = self._single(), make_vec_env(self.env_id, 2, **self.options)
+        vector.reset(seed=0)
+        for actions, observations, rewards, *_ in _episodes(env):
+            seen, paid, _, _, infos = vector.step([list(actions.values())] * 2)
+            copy = infos.get("final_obs", seen)[0], paid[0]
+            single = np.array(list(observations.values())), np.array(list(rewards.values()))
+            _expect(data_equivalence(single, copy), "The vector env and the single env differed.")
+
+    def _learner(self) -> None:
+        env = self._single()
+        _episodes(env, make_policy(family_of(self.env_id).default_partner, env, seed=0))
+
+    def _all_seats(self, factory: PolicyFactory) -> None:
+        """On a vector env, across its automatic resets."""
+        env = make_vec_env(self.env_id, 2, **self.options)
+        policy, ends = factory(env.description, 0), np.zeros(env.num_envs)
+        observations, _ = env.reset(seed=0)
+        while ends.min() < 2:
+            step = env.step(policy.act(observations))
+            policy.observe(*step)
+            observations, ends = step[0], ends + (step[2] | step[3])
+
+    def _one_seat(self, factory: PolicyFactory) -> None:
+        """In the last seat, among random players."""
+        env = self._single()
+        *others, own = env.possible_agents
+        strangers = make_policy("random", env, agents=others, seed=0)
+        _episodes(env, Mixture(strangers, factory(env, 0, [own])))
 
 
 class _Fault(Exception):
@@ -121,105 +192,19 @@ def _expect(condition: Any, fault: str) -> None:
         raise _Fault(fault)
 
 
-def _steps(env: Any, policy: Any, seed: int | None) -> Iterator[tuple[Any, ...]]:
-    """One episode of the standard loop: the actions, and all that `step` returned."""
-    observations, _ = env.reset(seed=seed)
-    for _ in range(env.max_cycles):
-        actions = policy.act(observations)
-        step = env.step(actions)
-        policy.observe(*step)
-        yield actions, *step
-        observations = step[0]
-        if not env.agents:
-            return
-    raise _Fault("The episode did not end at max_cycles.")
-
-
 def _episodes(env: Any, policy: Any = None) -> list[tuple[Any, ...]]:
+    """Two episodes of the standard loop: each step's actions, and all that `step` returned."""
     policy = make_policy("random", env, seed=0) if policy is None else policy
-    return [step for seed in (0, None) for step in _steps(env, policy, seed)]
-
-
-def _check_steps(setup: _Setup) -> None:
-    env = setup.single()
-    space, ends = setup.description.observation_space, 0
-    for _, observations, rewards, terminations, truncations, _ in _episodes(env):
-        _expect(list(observations) == list(rewards) == env.possible_agents, "An agent is missing.")
-        _expect(all(map(space.contains, observations.values())), "An observation left its space.")
-        _expect(np.isfinite(list(rewards.values())).all(), "A reward is not finite.")
-        done = {terminations[agent] or truncations[agent] for agent in env.possible_agents}
-        _expect(len(done) == 1, "The agents did not end together.")
-        ends += done.pop()
-    _expect(ends == 2, f"Two episodes had {ends} ends.")
-    _expect(env.state() in env.state_space, "The state left its space.")
-
-
-def _check_seeds(setup: _Setup, factory: PolicyFactory | None = None) -> None:
-    first, second = (
-        [step[:3] for step in _episodes(setup.single(), factory and factory(setup.description, 0))]
-        for _ in range(2)
-    )
-    _expect(data_equivalence(first, second), "Two runs with one seed differed.")
-
-
-def _check_vector(setup: _Setup) -> None:
-    env, vector = setup.single(), setup.vector()
-    vector.reset(seed=0)
-    for actions, observations, rewards, *_ in _episodes(env):
-        seen, paid, _, _, infos = vector.step([list(actions.values())] * 2)
-        copy = infos.get("final_obs", seen)[0], paid[0]
-        single = np.array(list(observations.values())), np.array(list(rewards.values()))
-        _expect(data_equivalence(single, copy), "The vector env and the single env differed.")
-
-
-def _check_learner(setup: _Setup) -> None:
-    env = setup.single()
-    _episodes(env, make_policy(family_of(setup.env_id).default_partner, env, seed=0))
-
-
-_ENV_CHECKS = {
-    "steps": _check_steps,
-    "seeds": _check_seeds,
-    "vector env": _check_vector,
-    "reference learner": _check_learner,
-}
-
-
-def _refusal(setup: _Setup, factory: PolicyFactory) -> str:
-    """Why the policy does not play this id, if it says so."""
-    with contextlib.suppress(Exception, SystemExit):  # The checks report any other error.
-        try:
-            factory(setup.description, 0)
-        except (InputError, NotImplementedError) as refusal:
-            return str(refusal) or "The factory raised NotImplementedError."
-    return ""
-
-
-def _check_policy(setup: _Setup, factory: PolicyFactory) -> list[Check]:
-    checks = [
-        _run(setup, "all seats", _check_all_seats, factory),
-        _run(setup, "one seat", _check_one_seat, factory),
-    ]
-    if all(check.status == "passed" for check in checks):
-        seeds = _run(setup, "seeds", _check_seeds, factory)
-        checks.append(seeds if seeds.status == "passed" else seeds._replace(status="warning"))
-    return checks
-
-
-def _check_all_seats(setup: _Setup, factory: PolicyFactory) -> None:
-    """On a vector env, across its automatic resets."""
-    env = setup.vector()
-    policy, ends = factory(env.description, 0), np.zeros(env.num_envs)
-    observations, _ = env.reset(seed=0)
-    while ends.min() < 2:
-        step = env.step(policy.act(observations))
-        policy.observe(*step)
-        observations, ends = step[0], ends + (step[2] | step[3])
-
-
-def _check_one_seat(setup: _Setup, factory: PolicyFactory) -> None:
-    """In the last seat, among random players."""
-    env = setup.single()
-    *others, own = env.possible_agents
-    strangers = make_policy("random", env, agents=others, seed=0)
-    _episodes(env, Mixture(strangers, factory(env, 0, [own])))
+    steps = []
+    for seed in (0, None):
+        observations, _ = env.reset(seed=seed)
+        for _ in range(env.max_cycles):
+            actions = policy.act(observations)
+            step = env.step(actions)
+            policy.observe(*step)
+            steps.append((actions, *step))
+            observations = step[0]
+            if not env.agents:
+                break
+        _expect(not env.agents, "The episode did not end at max_cycles.")
+    return steps

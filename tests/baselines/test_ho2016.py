@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from norm_baselines.intervals import Estimate, mean_interval
-from norm_baselines.reproduce.ho2016 import published
-from norm_baselines.studies import Settings, ho2016
-from norm_baselines.studies.ho2016 import experiments, statistics, verdicts
-from norm_baselines.studies.ho2016.experiments import FEATURE_SETS, HALLWAY_POLICIES, MODELS
+from norm_baselines.studies import Settings, ho2016, published
+from norm_baselines.studies.ho2016 import courtyard, hallway
+from norm_baselines.studies.ho2016.courtyard import FEATURE_SETS
+from norm_baselines.studies.ho2016.hallway import MODELS
 from norm_baselines.studies.report import Table
 from norm_envs.grid.metrics import ROUND
 
@@ -21,8 +21,8 @@ PUBLISHED_TABLES = np.array([published.TRANSFER[name] for name in FEATURE_SETS])
 
 @pytest.fixture(scope="module")
 def results():
-    return [experiments.play_hallway(model, DYADS, SEED) for model in HALLWAY_POLICIES] + [
-        experiments.play_courtyard(features, DYADS, SEED) for features in FEATURE_SETS
+    return [hallway.play(model, DYADS, SEED) for model in hallway.POLICIES] + [
+        courtyard.play(features, DYADS, SEED) for features in FEATURE_SETS
     ]
 
 
@@ -33,31 +33,31 @@ def report(results):
 
 @pytest.fixture(scope="module")
 def transfer(report):
-    return statistics.analyse_transfer(report.results["courtyard_dyads"], SEED)
+    return courtyard.analyse_transfer(report.results["courtyard_dyads"], SEED)
 
 
 def test_the_published_counts_give_the_published_statistics():
-    statistic, freedom, _ = statistics.chi_square(published.TRANSFER["people"])
+    statistic, freedom, _ = courtyard.chi_square(published.TRANSFER["people"])
     assert (round(statistic, 2), freedom) == (published.PEOPLE_CHI_SQUARE, 4)
-    weights = statistics.fit_mixture(PUBLISHED_TABLES, published.TRANSFER["people"])
+    weights = courtyard.fit_mixture(PUBLISHED_TABLES, published.TRANSFER["people"])
     assert dict(zip(FEATURE_SETS, weights.round(2), strict=True)) == published.MIXTURE
 
 
 @given(st.lists(st.integers(1, 20), min_size=3, max_size=3))
 def test_a_known_mixture_is_recovered(parts):
     weights = np.array(parts) / sum(parts)
-    observed = np.tensordot(weights, statistics.shares(PUBLISHED_TABLES), 1)
-    assert statistics.fit_mixture(PUBLISHED_TABLES, observed) == pytest.approx(weights, abs=1e-3)
+    observed = np.tensordot(weights, courtyard.shares(PUBLISHED_TABLES), 1)
+    assert courtyard.fit_mixture(PUBLISHED_TABLES, observed) == pytest.approx(weights, abs=1e-3)
 
 
 def test_cells_that_no_model_fills_are_passed_over():
     tables = np.array([np.diag([1, 0, 0]), np.diag([0, 1, 0])])
-    assert statistics.fit_mixture(tables, np.diag([3, 1, 5])) == pytest.approx([0.75, 0.25])
-    assert statistics.chi_square(np.diag([5, 5, 0]))[:2] == (10, 1)
+    assert courtyard.fit_mixture(tables, np.diag([3, 1, 5])) == pytest.approx([0.75, 0.25])
+    assert courtyard.chi_square(np.diag([5, 5, 0]))[:2] == (10, 1)
 
 
 def test_total_variation_by_hand():
-    assert statistics.total_variation(np.diag([2, 2, 0]), np.diag([10, 0, 30])) == 0.75
+    assert courtyard.total_variation(np.diag([2, 2, 0]), np.diag([10, 0, 30])) == 0.75
 
 
 def test_the_mean_has_students_interval():
@@ -67,20 +67,20 @@ def test_the_mean_has_students_interval():
 
 
 def test_the_exclusion_drops_half_the_rounds_or_fewer():
-    assert statistics.collaborating(pd.DataFrame({"scored": [10, 11]}))["scored"].tolist() == [11]
+    assert hallway.collaborating(pd.DataFrame({"scored": [10, 11]}))["scored"].tolist() == [11]
 
 
 def test_agents_are_counted_by_the_usual_joint_strategy():
     rounds = np.zeros(8, ROUND)
     rounds[["row_0", "row_1"]] = [(-1, -1)] * 3 + [(0, 1), (2, 0), (2, 1), (2, 0), (0, 1)]
-    assert experiments.usual_sides(rounds, 1) == ["above", "on"]
-    assert experiments.usual_sides(rounds[:7], 1) == ["below", "above"]
-    assert experiments.usual_sides(rounds[:3], 1) == [None, None]
+    assert courtyard.usual_sides(rounds, 1) == ["above", "on"]
+    assert courtyard.usual_sides(rounds[:7], 1) == ["below", "above"]
+    assert courtyard.usual_sides(rounds[:3], 1) == [None, None]
     dyads = pd.DataFrame(
         [["above", "on", "below", "on"], ["above", "on", None, None]],
         columns=["direct_0", "direct_1", "indirect_0", "indirect_1"],
     )
-    assert statistics.dyad_tables(dyads).sum(axis=0).tolist() == [[0, 0, 1], [0, 1, 0], [0, 0, 0]]
+    assert courtyard.dyad_tables(dyads).sum(axis=0).tolist() == [[0, 0, 1], [0, 1, 0], [0, 0, 0]]
 
 
 def test_hallway_results(results):
@@ -114,7 +114,7 @@ def test_the_rounds_add_up_to_the_dyads(results):
 
 
 def test_more_dyads_extend_the_results(results):
-    few = experiments.play_hallway("best_response", 5, SEED).dyads
+    few = hallway.play("best_response", 5, SEED).dyads
     pd.testing.assert_frame_equal(few, results[1].dyads[:5])
 
 
@@ -127,7 +127,8 @@ def test_verdicts_follow_the_runs(report, transfer):
         distances=dict.fromkeys(FEATURE_SETS, far),
         mixture={"goal": weight, "entrance": weight, "agent": far},
     )
-    assert {verdict.outcome for verdict in verdicts.judge(swapped, wrong)} == {"fails"}
+    verdicts = [*hallway.judge(swapped), *courtyard.judge(wrong)]
+    assert {verdict.outcome for verdict in verdicts} == {"fails"}
 
 
 def test_the_report_has_every_measure_with_and_without_the_exclusion(report):

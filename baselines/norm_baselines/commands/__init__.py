@@ -1,1 +1,1 @@
-"""The subcommands of `norm-envs`, one in each module."""
+"""The subcommands of `norm-envs`."""

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from norm_agents import load_factory
-from norm_baselines.reproduce.ho2016.published import HALLWAY
+from norm_baselines.studies.published import HALLWAY, MEASURES
 from norm_baselines.terminal import EnvOptions, PolicyOptions, parse_options, print_table
 from norm_envs import InputError, env_options, full_id, make_env
 from norm_envs.checks import one_of, require_extra
@@ -22,11 +22,8 @@ KEYS = {
     **{key: action for action, key in enumerate("wsad")},
     "space": WAIT,
 }
-MEASURES = {
-    "scored": "rounds scored",
+LABELS = MEASURES | {
     "scored_shortest": "rounds scored by a shortest route",
-    "collision_rounds": "rounds with a collision",
-    "switch_rate": "switch rate",
     "strategy_entropy": "entropy of the joint strategy (ours in nats)",
 }
 
@@ -98,7 +95,7 @@ def _print_measures(env: Any, partner: str) -> None:
     header = ["measure", f"you and {partner}", "people, mean (standard error)"][: 2 + on_hallway]
     rows = [
         [label, f"{metrics[name]:.3g}", people[name]][: len(header)]
-        for name, label in MEASURES.items()
+        for name, label in LABELS.items()
     ]
     print_table(f"Your match: {rounds} of {len(env.description.schedule)} rounds", header, rows)
     if not on_hallway:

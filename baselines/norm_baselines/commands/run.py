@@ -1,7 +1,6 @@
 """`norm-envs run`."""
 
 import contextlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,49 +59,36 @@ def command(
             shown.metadata["render_fps"] = fps
             play_runs(shown, factory, seeds[:1], keep_curves=False)
     if recorder is not None:
-        _record(recorder, first_run("rgb_array"), factory, seeds[0])
-    table = _play("Playing", env, factory, seeds)
+        drawn = first_run("rgb_array")
+        drawn.reset(seed=seeds[0])
+        recorder.offer(lambda: drawn.render()[0])
+        _play(drawn, factory, seeds[:1], recorder)
+        recorder.save(drawn.render()[0])
+    table = _play(env, factory, seeds)
     header = ["value"] if runs == 1 else ["mean", "standard error", "runs"]
     family = family_of(env_id)
     meanings = {**family.metrics, **METRICS}
-    rows = [
-        [
-            name,
-            *_summarise(table[name], name in family.label_metrics)[: len(header)],
-            meanings[name],
-        ]
-        for name in table.columns.drop("seed")
-    ]
+    rows = []
+    for name in table.columns.drop("seed"):
+        summary = _summarise(table[name], name in family.label_metrics)
+        rows.append([name, *summary[: len(header)], meanings[name]])
     print_table(f"{policy} on {env.metadata['name']}", ["metric", *header, "meaning"], rows)
     if family.judges_choices:
         print("Choices are judged without exploration, if the policy has greedy().")
 
 
 def _play(
-    task_name: str,
-    env: Any,
-    factory: Factory,
-    seeds: list[int],
-    on_step: Callable[[], None] = lambda: None,
+    env: Any, factory: Factory, seeds: list[int], recorder: GifRecorder | None = None
 ) -> pd.DataFrame:
     with progress_bar() as progress:
-        task = progress.add_task(task_name, total=env.max_cycles)
+        task = progress.add_task("Recording" if recorder else "Playing", total=env.max_cycles)
 
         def advance() -> None:
-            on_step()
+            if recorder:
+                recorder.offer(lambda: env.render()[0])
             progress.advance(task)
 
         return play_runs(env, factory, seeds, advance, keep_curves=False).table
-
-
-def _record(recorder: GifRecorder, env: Any, factory: Factory, seed: int) -> None:
-    def capture() -> None:
-        recorder.offer(lambda: env.render()[0])
-
-    env.reset(seed=seed)
-    capture()
-    _play("Recording", env, factory, [seed], capture)
-    recorder.save(env.render()[0])
 
 
 def _summarise(values: pd.Series, is_label: bool) -> list[object]:

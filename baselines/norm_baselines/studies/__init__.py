@@ -23,18 +23,10 @@ STUDIES = {
 
 
 class Settings(NamedTuple):
-    """How to run a study.
+    """How to run a study."""
 
-    Attributes:
-        quick: Asks for a rough result in a few seconds.
-        seed: What the runs' seeds derive from.
-        runs: Replaces the usual number of runs of each condition.
-        only: Names the parts to run, if not all.
-        out: The output folder.
-    """
-
-    quick: bool = False
-    seed: int = 0
-    runs: int | None = None
-    only: list[str] | None = None
+    quick: bool = False  # Asks for a rough result in a few seconds.
+    seed: int = 0  # What the runs' seeds derive from.
+    runs: int | None = None  # Replaces the usual number of runs of each condition.
+    only: list[str] | None = None  # Names the parts to run, if not all.
     out: Path = Path()

@@ -41,20 +41,14 @@ def report(settings: Settings, results: pd.DataFrame) -> Report:
     """The counts, and a verdict with Bonferroni's correction."""
     summary = summarise(results)
     level = LEVEL / len(summary)
-    table = pd.DataFrame(
-        {
-            "learner": summary["learner"],
-            "norm (0, 0)": summary["first"],
-            "norm (1, 1)": summary["second"],
-            "no norm": summary["no_norm"],
-            "share of (0, 0)": written(summary, "share", ".3f"),
-            "p": summary["p"].map("{:.2g}".format),
-            "even split": [
-                "untested" if math.isnan(p) else "rejected" if p < level else "not rejected"
-                for p in summary["p"]
-            ],
-        }
-    )
+    names = {"first": "norm (0, 0)", "second": "norm (1, 1)", "no_norm": "no norm"}
+    table = summary[["learner", *names]].rename(columns=names)
+    table["share of (0, 0)"] = written(summary, "share", ".3f")
+    table["p"] = summary["p"].map("{:.2g}".format)
+    table["even split"] = [
+        "untested" if math.isnan(p) else "rejected" if p < level else "not rejected"
+        for p in summary["p"]
+    ]
     note = (
         f"Exact binomial tests, each at the level {LEVEL} / {len(summary)}. The 95% interval shows "
         "how large a bias could have gone unseen. Published, for wolf_phc (Sen and Airiau 2007): "

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from norm_agents import make_policy
+from norm_agents import Mixture, make_policy
 from norm_agents.factory import PolicyFactory
-from norm_agents.seating.mixture import Mixture
 from norm_baselines.intervals import mean_interval, share_interval
 from norm_baselines.studies import Settings
-from norm_baselines.studies.ho2016.experiments import FEATURE_SETS, play_matches
+from norm_baselines.studies.ho2016.courtyard import FEATURE_SETS
+from norm_baselines.studies.ho2016.matches import play_matches
 from norm_baselines.studies.presentation import band, columns, new_panels, plot_band, written
 from norm_baselines.studies.report import Figure, Report, Table
 
@@ -78,14 +78,11 @@ def report(settings: Settings, results: pd.DataFrame) -> Report:
     """Matched dyads first."""
     summary = summarise(results)
     mixed = summary["agent_0"] != summary["agent_1"]
-    table = summary[["agent_0", "agent_1"]].assign(
-        **{
-            "rounds scored": written(summary, "scored", ".2f"),
-            "collisions, Direct": written(summary, "direct", ".2f"),
-            "collisions, Indirect": written(summary, "indirect", ".2f"),
-            "excess": np.where(mixed, written(summary, "excess", "+.2f"), ""),
-        }
-    )
+    table = summary[["agent_0", "agent_1"]].copy()
+    table["rounds scored"] = written(summary, "scored", ".2f")
+    table["collisions, Direct"] = written(summary, "direct", ".2f")
+    table["collisions, Indirect"] = written(summary, "indirect", ".2f")
+    table["excess"] = np.where(mixed, written(summary, "excess", "+.2f"), "")
     note = (
         f"Means of {summary['dyads'].max():,} dyads, with 95% intervals. Collisions are rounds "
         f"with one, of {PHASE}. The excess is a mixed dyad's collisions in the whole match, less "

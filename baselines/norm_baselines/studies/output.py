@@ -1,7 +1,7 @@
 """Where reports go: the terminal, `report.html`, and a file for each table and figure."""
 
-import base64
 import json
+from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -46,8 +46,21 @@ def write_reports(reports: Mapping[str, Report], settings: Settings) -> None:
     """Replace the earlier reports in a claimed folder."""
     files: dict[str, Any] = {}
     for report in reports.values():
-        files |= {f"{report.prefix}{name}": content for name, content in _files(report).items()}
-    page = _template().render(reports=reports, files=files, settings=settings, version=__version__)
+        frames = {"verdicts": pd.DataFrame(report.verdicts)} if report.verdicts else {}
+        frames |= report.results
+        frames |= {part.name: part.frame for part in report.parts if isinstance(part, Table)}
+        files |= {f"{report.prefix}{name}.csv": frame for name, frame in frames.items()}
+        figures = [part for part in report.parts if isinstance(part, Figure)]
+        files |= {f"{report.prefix}{part.name}.png": as_png(part.figure, 110) for part in figures}
+    template = jinja2.Template(
+        Path(__file__).with_name("report.html.jinja").read_text("utf-8"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    page = template.render(
+        reports=reports, files=files, settings=settings, version=__version__, b64encode=b64encode
+    )
     manifest = {
         "format": FORMAT,
         "version": __version__,
@@ -81,15 +94,6 @@ def print_reports(reports: Mapping[str, Report], settings: Settings) -> None:
     print(f"Report: {settings.out / PAGE}")
 
 
-def _files(report: Report) -> dict[str, pd.DataFrame | bytes]:
-    frames = {"verdicts": pd.DataFrame(report.verdicts)} if report.verdicts else {}
-    frames |= report.results
-    frames |= {part.name: part.frame for part in report.parts if isinstance(part, Table)}
-    figures = [part for part in report.parts if isinstance(part, Figure)]
-    pictures = {f"{part.name}.png": as_png(part.figure, 110) for part in figures}
-    return {f"{name}.csv": frame for name, frame in frames.items()} | pictures
-
-
 def _record(settings: Settings) -> dict[str, Any]:
     record = {"quick": settings.quick, "seed": settings.seed, "runs": settings.runs}
     return record | ({"only": settings.only} if settings.only else {})
@@ -105,14 +109,3 @@ def _earlier(out: Path) -> tuple[set[str], dict[str, Any], set[Path]]:
     except (FileNotFoundError, KeyError, TypeError, ValueError):
         pass
     return set(), {}, set()
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("norm_baselines.studies", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    return environment.get_template("report.html.jinja")

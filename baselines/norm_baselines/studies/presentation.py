@@ -52,7 +52,7 @@ def plot_shares(axes: Axes, title: str, shares: np.ndarray, darkest: float) -> N
     axes.set_title(title, fontsize=11)
 
 
-def add_legend(figure: Figure) -> None:
+def add_legend(figure: Figure, place: Any = "outside upper center") -> None:
     """The first panel's legend, in a row above all panels."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=len(labels), frameon=False)
+    figure.legend(handles, labels, loc=place, ncols=len(labels), frameon=False)

@@ -47,25 +47,15 @@ Parts = Sequence[str | Heading | Table | Figure]  # In reading order. A string i
 
 
 class Report(NamedTuple):
-    """One study's findings.
+    """One study's findings."""
 
-    Attributes:
-        title: The study's, or its paper's.
-        parts: The body of the report.
-        results: Raw results by name, each saved as `<name>.csv` without the index, and not shown.
-        citation: The paper's authors, venue and year.
-        summary: What was run, in a sentence or two.
-        verdicts: The paper's claims, as judged from the runs.
-        prefix: Begins the name of each file, such as "hao2015/" for a folder of its own.
-    """
-
-    title: str
+    title: str  # The study's, or its paper's.
     parts: Parts
-    results: Mapping[str, pd.DataFrame] = {}
-    citation: str = ""
-    summary: str = ""
+    results: Mapping[str, pd.DataFrame] = {}  # Not shown. Each is saved as `<name>.csv`.
+    citation: str = ""  # The paper's authors, venue and year.
+    summary: str = ""  # What was run, in a sentence or two.
     verdicts: Sequence[Verdict] = ()
-    prefix: str = ""
+    prefix: str = ""  # Begins the name of each file, such as "hao2015/" for a folder of its own.
 
 
 def outcome_of(checks: Iterable[bool]) -> Outcome:

@@ -7,7 +7,7 @@ from typing import Any
 from norm_baselines.pool import Job, count_workers, run_jobs
 from norm_baselines.studies import STUDIES, Settings, output
 from norm_baselines.sweep import make_plan
-from norm_baselines.sweep.console import run_and_report
+from norm_baselines.sweep.running import run_and_report
 from norm_baselines.terminal import progress_bar
 from norm_envs.checks import InputError, integer
 
@@ -16,7 +16,12 @@ def run_studies(
     names: Sequence[str], settings: Settings, workers: int | None, scheduler: str | None = None
 ) -> None:
     """Run some studies into one folder. The number of workers changes no result."""
-    _check(names, settings, workers)
+    integer("seed", settings.seed)
+    count_workers(workers)
+    for option in ("runs", "only"):
+        takers = [name for name, (_, options) in STUDIES.items() if option in options]
+        if getattr(settings, option) is not None and set(names).isdisjoint(takers):
+            raise InputError(f"--{option} belongs to {', '.join(takers)}.")
     studies = {name: import_module(STUDIES[name][0], __package__) for name in names}
     kept = [each for study in studies.values() for each in getattr(study, "KEEPS", ())]
     results: dict[str, Any] = {}
@@ -35,15 +40,6 @@ def run_studies(
         reports = {name: study.report(settings, results[name]) for name, study in studies.items()}
         output.write_reports(reports, settings)
     output.print_reports(reports, settings)
-
-
-def _check(names: Sequence[str], settings: Settings, workers: int | None) -> None:
-    integer("seed", settings.seed)
-    count_workers(workers)
-    for option in ("runs", "only"):
-        takers = [name for name, (_, options) in STUDIES.items() if option in options]
-        if getattr(settings, option) is not None and set(names).isdisjoint(takers):
-            raise InputError(f"--{option} belongs to {', '.join(takers)}.")
 
 
 def _play(name: str, jobs: Sequence[Job], workers: int | None) -> list[Any]:

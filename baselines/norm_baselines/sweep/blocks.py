@@ -9,7 +9,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from norm_baselines.runner import run_seeds
 from norm_baselines.sweep.cell import PARTS, PLAIN_PROTOCOL, Cell
@@ -23,14 +23,7 @@ MAX_SEED = 10**15 - 1  # 15 digits survive a spreadsheet.
 _TABLES = [f"{part}_{kind}" for part in PARTS for kind in ("options", "axes")]
 _KEYS = ["name", *PARTS, "runs", "seed", "seeds", "batch_size", *_TABLES]
 
-
-class Level(NamedTuple):
-    """One value of an option, with the user's name for it."""
-
-    value: Any
-    label: str | None = None
-
-
+Level = tuple[Any, str | None]  # One value of an option, and the user's name for it.
 Axes = dict[tuple[str, str], list[Level]]  # (part, option) -> its values; one if it is fixed
 
 
@@ -84,7 +77,7 @@ def _read(block: Mapping[str, Any], known: list[str]) -> tuple[dict[str, Any], A
                 json.dumps(value)
             except TypeError:
                 raise InputError(f"{option} must hold numbers, text or lists: {value}.") from None
-            axes[part, option] = _levels(option, value) if kind == "axes" else [Level(value)]
+            axes[part, option] = _levels(option, value) if kind == "axes" else [(value, None)]
     return {key: value for key, value in block.items() if key not in _TABLES}, axes
 
 
@@ -94,8 +87,8 @@ def _levels(option: str, values: Any) -> list[Level]:
             f"The axis {option} needs a list of values, or a table of labelled ones: {values!r}."
         )
     if isinstance(values, dict):
-        return [Level(value, label) for label, value in values.items()]
-    return [Level(value) for value in values]
+        return [(value, label) for label, value in values.items()]
+    return [(value, None) for value in values]
 
 
 def _names(keys: Mapping[str, Any], part: str) -> list[str]:
@@ -141,14 +134,12 @@ def _cells(
         settings = [dict(zip(own, row, strict=True)) for row in itertools.product(*own.values())]
         choices.append(list(itertools.product(part_names, settings)))
     for chosen in itertools.product(*choices):
-        options: dict[str, dict[str, Any]] = {}
-        labels: dict[str, str] = {}
+        options: dict[str, dict[str, Any]] = {part: {} for part in PARTS}
+        labels = {}
         for part, (_, levels) in zip(PARTS, chosen, strict=True):
-            options[part] = {option: level.value for option, level in levels.items()}
-            labels |= {
-                f"{part}.{option}": level.label
-                for option, level in levels.items()
-                if level.label is not None
-            }
+            for option, (value, label) in levels.items():
+                options[part][option] = value
+                if label is not None:
+                    labels[f"{part}.{option}"] = label
         env, policy, protocol = (chosen_name for chosen_name, _ in chosen)
         yield Cell(name, env, policy, protocol, options, labels, seeds, batch_size, folder)

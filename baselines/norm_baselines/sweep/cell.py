@@ -39,24 +39,17 @@ def episode(env: Any, factory: Factory, seeds: list[int]) -> pd.DataFrame:
 
 @dataclasses.dataclass(frozen=True)
 class Cell:
-    """An env, a policy and a protocol with their options, to be played once for each seed.
-
-    Attributes:
-        options: The options that the user gave, for each of `PARTS`.
-        labels: The user's names for values, by `part.option`.
-        batch_size: The runs that one job plays side by side, if the user chose it.
-        folder: Where relative paths and the user's modules are looked for.
-    """
+    """An env, a policy and a protocol with their options, to be played once for each seed."""
 
     name: str
     env: str
     policy: str
     protocol: str
-    options: dict[str, dict[str, Any]]
-    labels: dict[str, str]
+    options: dict[str, dict[str, Any]]  # Those that the user gave, for each of `PARTS`.
+    labels: dict[str, str]  # The user's names for values, by `part.option`.
     seeds: list[int]
-    batch_size: int | None
-    folder: Path
+    batch_size: int | None  # The runs that one job plays side by side, if the user chose it.
+    folder: Path  # Where relative paths and the user's modules are looked for.
 
     def __str__(self) -> str:
         given = [f"{key}={value!r}" for part in PARTS for key, value in self.options[part].items()]
@@ -72,10 +65,16 @@ class Cell:
         return make_runs_env(self.env, seeds, options)
 
     def load_factory(self) -> PolicyFactory:
-        """The policy's factory."""
-        if not (checkpoint := self._checkpoint()) and ":" in self.policy:
-            self._import(self.policy)
-        return load_factory(str(checkpoint or self.policy), **self.options["policy"])
+        """A reference policy's name comes before a file of that name."""
+        spec = self.policy
+        if spec not in list_policies():
+            if (path := self._path(spec)).exists():
+                spec = str(path)
+            elif Path(spec).exists():
+                raise _missing(path)
+            elif ":" in spec:
+                self._import(spec)
+        return load_factory(spec, **self.options["policy"])
 
     def load_protocol(self) -> Protocol:
         """The function that plays and measures."""
@@ -118,15 +117,6 @@ class Cell:
 
     def _path(self, text: str) -> Path:
         return self.folder / os.path.expanduser(text)  # noqa: PTH111 (Path's raises on "~x")
-
-    def _checkpoint(self) -> Path | None:
-        if self.policy in list_policies():
-            return None
-        if (path := self._path(self.policy)).exists():
-            return path
-        if Path(self.policy).exists():
-            raise _missing(path)
-        return None
 
     def _import(self, name: str) -> tuple[Any, Path]:
         """What `module:function` names, and its file, which may lie beside the sweep file."""

@@ -25,13 +25,7 @@ Record = dict[str, Any]
 
 
 class Plan(NamedTuple):
-    """A checked sweep.
-
-    Attributes:
-        cells: What to play.
-        records: For each cell, as JSON data: its names, every option with the defaults filled in,
-            labels, sources, seeds and batch size.
-    """
+    """A checked sweep. A cell's record is JSON data, with the options' defaults filled in."""
 
     cells: list[Cell]
     records: list[Record]
@@ -70,9 +64,8 @@ def make_plan(settings: Mapping[str, Any], folder: str | os.PathLike[str] = ".")
                 raise InputError(f"A cell occurs twice, so its runs would count twice: {cell}.")
         seen.add(set_up)
         records.append(record)
-        within_limit(
-            "batches in a sweep", batches := batches + len(seed_batches(record)), MAX_BATCHES
-        )
+        batches += len(seed_batches(record))
+        within_limit("batches in a sweep", batches, MAX_BATCHES)
     return Plan(cells, records)
 
 
@@ -98,11 +91,7 @@ def _record(cell: Cell, env: Any) -> Record:
     protocol_defaults = keyword_defaults(cell.load_protocol())
     for option in cell.options["protocol"]:
         one_of(f"{cell.protocol} option", option, protocol_defaults)
-    defaults = {
-        "env": env.options,
-        "policy": factory.defaults,
-        "protocol": protocol_defaults,
-    }
+    defaults = {"env": env.options, "policy": factory.defaults, "protocol": protocol_defaults}
     for option in set(family_of(cell.env).seeded_options) & defaults["env"].keys():
         defaults["env"][option] = None  # Each run's own seed, unless one is given.
     options = {part: defaults[part] | cell.options[part] for part in defaults}

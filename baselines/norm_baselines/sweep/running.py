@@ -5,12 +5,14 @@ import dataclasses
 import functools
 import json
 import os
+import sys
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import typer
 
 from norm_baselines.files import write_csv
 from norm_baselines.pool import Finished, Job, count_workers, run_jobs
@@ -20,6 +22,8 @@ from norm_baselines.sweep.plan import Plan, seed_batches
 from norm_baselines.sweep.store import KEY_COLUMNS, Columns, Store
 from norm_baselines.terminal import progress_bar
 from norm_envs import InputError
+
+_FAILURES_SHOWN = 10
 
 
 class Failure(NamedTuple):
@@ -33,19 +37,12 @@ class Failure(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a call of `run_sweep` did.
+    """What a call of `run_sweep` did."""
 
-    Attributes:
-        results: A row for each run of each complete cell.
-        played: The number of batches finished now.
-        kept: The number found finished.
-        failures: The batches that the next call will try again.
-    """
-
-    results: pd.DataFrame
-    played: int
-    kept: int
-    failures: list[Failure]
+    results: pd.DataFrame  # A row for each run of each complete cell.
+    played: int  # The number of batches finished now.
+    kept: int  # The number found finished.
+    failures: list[Failure]  # The batches that the next call will try again.
 
 
 def run_sweep(
@@ -83,6 +80,27 @@ def run_sweep(
         else:
             (store.folder / "failures.csv").unlink(missing_ok=True)
     return Outcome(table.infer_objects(), len(missing) - len(failures), kept, failures)
+
+
+def run_and_report(plan: Plan, out: Path, workers: int | None, scheduler: str | None) -> Outcome:
+    """Run a sweep and say what it did. If a cell failed, exit with status 1."""
+    outcome = run_sweep(plan, out, workers=workers, scheduler=scheduler)
+    failed = {failure.cell: failure for failure in outcome.failures}
+    print(
+        f"{out / 'results.csv'}: {len(outcome.results):,} runs of "
+        f"{len(plan.cells) - len(failed):,} cells. "
+        f"Batches: {outcome.played:,} played, {outcome.kept:,} already done."
+    )
+    if not failed:
+        return outcome
+    for cell, failure in list(failed.items())[:_FAILURES_SHOWN]:
+        print(f"Cell {cell} failed ({failure.set_up}):", *failure.error.split(), file=sys.stderr)
+    print(
+        f"{len(failed):,} of {len(plan.cells):,} cells failed: see {out / 'failures.csv'}. "
+        "The same command tries them again.",
+        file=sys.stderr,
+    )
+    raise typer.Exit(1)
 
 
 def play_batch(cell: Cell, sources: dict[str, str]) -> Columns:

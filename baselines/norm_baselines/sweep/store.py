@@ -14,22 +14,13 @@ from typing import Any
 import pandas as pd
 
 from norm_baselines.files import claim_folder, write_atomically
+from norm_baselines.sweep.cell import PARTS
 from norm_baselines.sweep.plan import Record, seed_batches
 from norm_envs import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "sweep.json"
-KEY_COLUMNS = (
-    "cell",
-    "name",
-    "env",
-    "policy",
-    "protocol",
-    "run",
-    "seed",
-    "batch",
-    "format_version",
-)
+KEY_COLUMNS = ("cell", "name", *PARTS, "run", "seed", "batch", "format_version")
 
 Columns = dict[str, list[Any]]  # A batch's measures, each with a value for every seed.
 
@@ -76,13 +67,10 @@ class Store:
         if not frames:
             return pd.DataFrame(columns=list(KEY_COLUMNS))
         table = pd.concat(frames, ignore_index=True)
-        groups = {"env": 1, "policy": 2, "protocol": 3}
-        first, last = KEY_COLUMNS[:-1], KEY_COLUMNS[-1]
-        others = sorted(
-            table.columns.drop(list(KEY_COLUMNS)),
-            key=lambda name: groups.get(name.partition(".")[0], 4),
-        )
-        return table[[*first, *others, last]]
+        others = list(table.columns.drop(list(KEY_COLUMNS)))
+        options = [name for part in PARTS for name in others if name.startswith(f"{part}.")]
+        measures = [name for name in others if name not in options]
+        return table[[*KEY_COLUMNS[:-1], *options, *measures, KEY_COLUMNS[-1]]]
 
     def _path(self, cell: int, batch: int) -> Path:
         return self.folder / "batches" / f"{cell:04d}-{batch:05d}.json"
@@ -107,7 +95,7 @@ def load_results(folder: str | os.PathLike[str]) -> pd.DataFrame:
 def _rows(cell: int, record: Record, batches: list[Any]) -> pd.DataFrame:
     """Columns hold objects, so that whole numbers stay whole beside other cells' gaps."""
     seeds = record["seeds"]
-    columns = {"cell": cell} | {key: record[key] for key in ("name", "env", "policy", "protocol")}
+    columns = {"cell": cell} | {key: record[key] for key in ("name", *PARTS)}
     columns |= {"run": range(len(seeds)), "seed": seeds, "format_version": FORMAT_VERSION}
     columns["batch"] = [run // record["batch_size"] for run in range(len(seeds))]
     for part, options in record["options"].items():
@@ -138,7 +126,7 @@ def _difference(stored: Sequence[Record], wanted: Sequence[Record]) -> str:
 
 
 def _facts(record: Record) -> dict[str, str]:
-    facts = {key: record.get(key) for key in ("name", "env", "policy", "protocol", "seeds")}
+    facts = {key: record.get(key) for key in ("name", *PARTS, "seeds")}
     for part, options in record["options"].items():
         facts |= {f"{part}.{option}": value for option, value in options.items()}
     for name, version in record["sources"].items():

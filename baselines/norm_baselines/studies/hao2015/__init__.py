@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product, starmap
 
 import pandas as pd
 
@@ -21,11 +22,13 @@ _DETAILS = (
 def plan(settings: Settings) -> list[Job]:
     """A job for each cell and horizon."""
     size = _size(settings)
-    return [
-        partial(experiment.play_cell, cell, size.runs_of(cell.learner), horizon, settings.seed)
-        for cell in experiment.CELLS
-        for horizon in size.horizons_of(cell.learner)
-    ]
+    jobs: list[Job] = []
+    for cell in starmap(experiment.Cell, product(experiment.LEARNERS, experiment.GAMES, NETWORKS)):
+        runs = size.ev_runs if cell.learner in EV else size.other_runs
+        for horizon in size.horizons:
+            if cell.learner not in OURS or horizon <= experiment.MOMENTUM_HORIZON:
+                jobs.append(partial(experiment.play_cell, cell, runs, horizon, settings.seed))
+    return jobs
 
 
 def report(settings: Settings, results: Sequence[experiment.Played]) -> Report:
@@ -58,9 +61,8 @@ def _size(settings: Settings) -> experiment.Size:
     size = experiment.QUICK if settings.quick else experiment.FULL
     if settings.runs is None:
         return size
-    return size._replace(
-        ev_runs=integer("runs", settings.runs, 2, 10_000), other_runs=settings.runs
-    )
+    runs = integer("runs", settings.runs, 2, 10_000)
+    return size._replace(ev_runs=runs, other_runs=runs)
 
 
 def _longest(frame: pd.DataFrame) -> pd.DataFrame:
@@ -140,12 +142,12 @@ def _findings(
 
 
 def _momentum(cells: pd.DataFrame, curves: pd.DataFrame) -> Parts:
-    compared = OURS + EV[:1]
+    compared, own = OURS + EV[:1], cells[cells["learner"].isin(OURS)]
     return [
         Heading("Beyond the paper: momentum"),
         "momentum is this project's own learner, and no verdict depends on it. It follows where "
         "its neighbours are heading, so that borders between local norms keep moving. Its runs "
-        f"last {cells['horizon'][cells['learner'].isin(OURS)].max():,} rounds.",
+        f"last {own['horizon'].max():,} rounds.",
         Figure(
             "momentum_unanimous",
             "Runs that end with every agent on one norm, in percent.",
@@ -156,24 +158,18 @@ def _momentum(cells: pd.DataFrame, curves: pd.DataFrame) -> Parts:
             "Learning curves, with 95% intervals.",
             figures.learning_curves(curves, compared, ["ring", "scale_free"]),
         ),
-        Table(
-            "momentum",
-            _DETAILS,
-            measures.detail_table(cells[cells["learner"].isin(OURS)], ["game", "network"]),
-        ),
+        Table("momentum", _DETAILS, measures.detail_table(own, ["game", "network"])),
     ]
 
 
 def _choices() -> Parts:
     """Where the paper is silent, or we differ."""
-    parameters = (
-        "The paper gives no parameter values. Its five learners share alpha {alpha:g} and gamma "
-        "{gamma:g}, and epsilon falls in a line from {epsilon:g} to 0 over the whole run. In Eq. "
-        "2, c is {c:g}. These were chosen on other seeds, for the success of ev_l and ev_g."
-    )
     return [
         Heading("Our choices"),
-        parameters.format(**experiment.parameters("ev_l", 1)),
+        "The paper gives no parameter values. Its five learners share alpha {alpha:g} and gamma "
+        "{gamma:g}, and epsilon falls in a line from {epsilon:g} to 0 over the whole run. In Eq. "
+        "2, c is {c:g}. These were chosen on other seeds, for the success of ev_l and "
+        "ev_g.".format(**experiment.parameters("ev_l", 1)),
         "In our reading of Eq. 2, R_max is an action's highest mean payoff over the partner's "
         "actions, and f a moving average, at rate alpha, of the partner playing that action.",
         "A norm is a pure Nash equilibrium with the highest expected total payoff. Agreement is "

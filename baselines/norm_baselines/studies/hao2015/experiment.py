@@ -1,6 +1,5 @@
 """The grid of learners, games and networks, and how one cell of it is played."""
 
-import itertools
 import math
 from typing import Any, NamedTuple
 
@@ -33,7 +32,6 @@ SOLVES = {
     **dict.fromkeys(PAIRWISE, GAMES[:2]),
 }
 
-
 # One set for all five learners, games and networks. Epsilon falls to 0 over the whole horizon.
 RATES = {"alpha": 0.55, "gamma": 0.0, "epsilon": 0.65}
 BONUS_WEIGHT = 150
@@ -41,23 +39,11 @@ MOMENTUM_HORIZON = 1500  # It has no schedule to stretch, and is done long befor
 
 
 class Size(NamedTuple):
-    """How much is played in each cell.
+    """How much is played in each cell."""
 
-    Attributes:
-        ev_runs: The runs of the two learners that the paper proposes.
-        other_runs: Those of the others, most of whose cells fail in every run.
-        horizons: The lengths of a run, in rounds of a collective learner. Verdicts use the last.
-    """
-
-    ev_runs: int
-    other_runs: int
-    horizons: tuple[int, ...]
-
-    def runs_of(self, learner: str) -> int:
-        return self.ev_runs if learner in EV else self.other_runs
-
-    def horizons_of(self, learner: str) -> list[int]:
-        return [each for each in self.horizons if learner not in OURS or each <= MOMENTUM_HORIZON]
+    ev_runs: int  # Of the two learners that the paper proposes.
+    other_runs: int  # Of the others, most of whose cells fail in every run.
+    horizons: tuple[int, ...]  # In rounds of a collective learner. Verdicts use the last.
 
 
 FULL, QUICK = Size(10, 5, (150, 500, 1500, 15_000)), Size(4, 4, (20, 100))
@@ -69,9 +55,6 @@ class Cell(NamedTuple):
     learner: str
     game: str
     network: str
-
-
-CELLS = [Cell(*each) for each in itertools.product(LEARNERS, GAMES, NETWORKS)]
 
 
 class Played(NamedTuple):

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
 from norm_baselines.studies.hao2015.experiment import GAMES, LEARNERS, NETWORKS
-from norm_baselines.studies.presentation import band, new_panels, plot_band, plot_shares
+from norm_baselines.studies.presentation import add_legend, band, new_panels, plot_band, plot_shares
 
 # Each learner's place in `COLOURS`, so that related learners get related shades.
 _SERIES = dict(zip(LEARNERS, (0, 5, 1, 4, 2, 3, 7, 6), strict=True))
@@ -68,9 +68,7 @@ def _panels(
     first.set(xscale="log", ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
     first.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
     first.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(
-        *first.get_legend_handles_labels(), loc="upper center", ncols=len(learners), frameon=False
-    )
+    add_legend(figure, "upper center")
     figure.supxlabel(x_label, fontsize=11)
     figure.supylabel(y_label, x=0.005, fontsize=11)
     return figure

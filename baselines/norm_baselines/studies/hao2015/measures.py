@@ -45,9 +45,7 @@ def _summary(runs: pd.DataFrame) -> dict[str, float]:
 
 def success_table(cells: pd.DataFrame, learners: Iterable[str]) -> pd.DataFrame:
     """The paper's word on each learner and game, beside our share of successes by network."""
-    shares = _written(cells, "success", "{:.0%}").set_axis(
-        pd.MultiIndex.from_frame(cells[list(Cell._fields)])
-    )
+    shares = _written(cells.set_index(list(Cell._fields)), "success", "{:.0%}")
     return pd.DataFrame(
         {"learner": learner, "game": game}
         | {"paper": "succeeds" if game in SOLVES[learner] else "fails"}
@@ -59,17 +57,16 @@ def success_table(cells: pd.DataFrame, learners: Iterable[str]) -> pd.DataFrame:
 
 def detail_table(cells: pd.DataFrame, by: Iterable[str]) -> pd.DataFrame:
     """The measures of time and of local coordination, written for reading."""
-    return cells[list(by)].assign(
-        **{
-            "rounds to 90%": _written(cells, "rounds_to_90", "{:,.0f}"),
-            "games to 90%": _written(cells, "games_to_90", "{:,.0f}", interval=False),
-            "never 90%": _written(cells, "never_90", "{:.0%}", interval=False),
-            "rounds to 100%": _written(cells, "rounds_to_100", "{:,.0f}"),
-            "never 100%": _written(cells, "never_100", "{:.0%}", interval=False),
-            "edges on a norm": _written(cells, "norm_edges", "{:.0%}"),
-            "local conventions": _written(cells, "local_conventions", "{:.1f}"),
-        }
-    )
+    measures = {
+        "rounds to 90%": _written(cells, "rounds_to_90", "{:,.0f}"),
+        "games to 90%": _written(cells, "games_to_90", "{:,.0f}", interval=False),
+        "never 90%": _written(cells, "never_90", "{:.0%}", interval=False),
+        "rounds to 100%": _written(cells, "rounds_to_100", "{:,.0f}"),
+        "never 100%": _written(cells, "never_100", "{:.0%}", interval=False),
+        "edges on a norm": _written(cells, "norm_edges", "{:.0%}"),
+        "local conventions": _written(cells, "local_conventions", "{:.1f}"),
+    }
+    return cells[list(by)].assign(**measures)
 
 
 def winner_table(runs: pd.DataFrame) -> pd.DataFrame:

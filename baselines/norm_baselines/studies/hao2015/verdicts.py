@@ -21,31 +21,20 @@ SIGNIFICANCE = 0.05  # One-sided.
 def judge(runs: pd.DataFrame) -> list[Verdict]:
     """A verdict on each claim, and a second on the first for Eq. 2 as printed."""
     shares = succeeded(runs).groupby([runs[name] for name in experiment.Cell._fields]).mean()
-    always = "ev_l and ev_g reach a norm in all four games, on every network"
+    always = "1. ev_l and ev_g reach a norm in all four games, on every network"
+    successes = {
+        f"{always} (our reading of Eq. 2).": EV,
+        f"{always} (Eq. 2 as printed).": experiment.PRINTED,
+        "2. collective_l and collective_g succeed only in coordination.": COLLECTIVE,
+        "3. pairwise succeeds only in coordination and anti-coordination.": experiment.PAIRWISE,
+    }
+    fifth = "5. Collective learning reaches a norm faster than pairwise learning."
+    sixth = "6. Local exploration reaches a norm faster than global exploration."
     return [
-        _success(f"1. {always} (our reading of Eq. 2).", shares, EV),
-        _success(f"1. {always} (Eq. 2 as printed).", shares, experiment.PRINTED),
-        _success(
-            "2. collective_l and collective_g succeed only in coordination.", shares, COLLECTIVE
-        ),
-        _success(
-            "3. pairwise succeeds only in coordination and anti-coordination.",
-            shares,
-            experiment.PAIRWISE,
-        ),
+        *(_success(claim, shares, learners) for claim, learners in successes.items()),
         _harder_is_slower(runs),
-        _faster(
-            "5. Collective learning reaches a norm faster than pairwise learning.",
-            runs,
-            [(learner, "pairwise") for learner in EV + COLLECTIVE],
-            ("rounds", "games"),
-        ),
-        _faster(
-            "6. Local exploration reaches a norm faster than global exploration.",
-            runs,
-            [EV, COLLECTIVE],
-            ("rounds",),
-        ),
+        _faster(fifth, runs, [(each, "pairwise") for each in EV + COLLECTIVE], ["rounds", "games"]),
+        _faster(sixth, runs, [EV, COLLECTIVE], ["rounds"]),
     ]
 
 
@@ -131,9 +120,8 @@ def _sooner(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 def _select(runs: pd.DataFrame, learner: str, network: str, games: Sequence[str]) -> pd.DataFrame:
-    return runs[
-        (runs["learner"] == learner) & (runs["network"] == network) & runs["game"].isin(games)
-    ]
+    own = (runs["learner"] == learner) & (runs["network"] == network)
+    return runs[own & runs["game"].isin(games)]
 
 
 def _listed(checks: Mapping[str, bool]) -> str:

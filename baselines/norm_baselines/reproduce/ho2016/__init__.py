@@ -1,1 +1,0 @@
-"""What Ho et al. (CogSci 2016) published."""
