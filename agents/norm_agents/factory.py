@@ -15,8 +15,6 @@ from norm_envs.description import Agents, Description
 from norm_envs.kernels.streams import Seed
 from norm_envs.options import keyword_defaults
 
-_LOAD_CHECKPOINT = "norm_baselines.sb3:load_policy"  # By name, since it brings in torch.
-
 
 @dataclasses.dataclass(frozen=True)
 class PolicyFactory:
@@ -42,7 +40,7 @@ class PolicyFactory:
 
     def __call__(self, env: Any, seed: Seed, agents: Agents | None = None) -> Any:
         if self.kind == "sb3":
-            load = pkgutil.resolve_name(_LOAD_CHECKPOINT)
+            load = pkgutil.resolve_name("norm_baselines.sb3:load_policy")  # It brings in torch.
             return load(self.source, env, agents=agents, seed=seed, **self.params)
         if self.kind == "population":
             members, weights = zip(*self.source, strict=True)

@@ -33,7 +33,7 @@ class Experience(NamedTuple):
     rewards: np.ndarray  # (copy, seat)
     terminations: np.ndarray  # (copy,)
     truncations: np.ndarray  # (copy,)
-    games: np.ndarray  # (slot, 4) on a network, else empty
+    games: np.ndarray = np.empty((0, 4), np.float32)  # (slot, 4) on a network, else empty
 
 
 class Policy(OwnsArrays, ABC, Generic[DescriptionType]):
@@ -92,22 +92,15 @@ class Policy(OwnsArrays, ABC, Generic[DescriptionType]):
         """Learn from all that `env.step` returned."""
         if not self.learns:
             return
-        copies = self.shape[:1]
         observations = self._own_observations(observations)
         if "final_obs" in infos:
             ended = infos["_final_obs"]
             observations = observations.copy()
             observations[ended] = self.view.of(infos["final_obs"][ended])
-        self._take_in(
-            Experience(
-                observations,
-                self.view.of(shaped("rewards", rewards, self.view.env.shape, np.float64)),
-                shaped("terminations", terminations, copies, np.bool_),
-                shaped("truncations", truncations, copies, np.bool_),
-                _NO_GAMES,
-            ),
-            infos,
-        )
+        rewards = self.view.of(shaped("rewards", rewards, self.view.env.shape, np.float64))
+        terminations = shaped("terminations", terminations, self.shape[:1], np.bool_)
+        truncations = shaped("truncations", truncations, self.shape[:1], np.bool_)
+        self._take_in(Experience(observations, rewards, terminations, truncations), infos)
 
     def reset(self, copies: Any = None, *, seed: Seed = None) -> None:
         """Forget all, in every copy or those of a boolean mask. A seed restarts their streams."""
@@ -151,9 +144,6 @@ class Policy(OwnsArrays, ABC, Generic[DescriptionType]):
     def _take_in(self, experience: Experience, infos: dict[str, Any]) -> None:
         """A family adds what its infos tell."""
         self.learn(experience)
-
-
-_NO_GAMES = np.empty((0, 4), np.float32)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

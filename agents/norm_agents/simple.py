@@ -56,7 +56,6 @@ class Fixed(Policy[Description]):
         return self.greedy()
 
     def greedy(self) -> np.ndarray:
-        """The fixed actions."""
         return self._actions.copy()
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from norm_agents.choices import best_of
 from norm_agents.grid.habits import steps_to_goal
 from norm_agents.grid.tabular import GAMMA, Gamma, RoundLearner, Trails, part
-from norm_agents.grid.world import count_states
 from norm_agents.policy import Seating, read_only
 from norm_envs.grid.layout import Layout
 from norm_envs.grid.rules import COLLIDED, SUCCEEDED
@@ -26,20 +25,17 @@ class Task(NamedTuple):
     prior: np.ndarray  # (seat, state, partner's action)
     layout_of: np.ndarray  # (state, 2): its layout's first state and number of cells
     gamma: float
+    alpha: float
     tolerance: float
 
 
 class Minds(NamedTuple):
-    """Each agent's model of its partner, and as much of its plan as it has needed so far."""
+    """As much of its plan as each agent has needed so far."""
 
-    counts: np.ndarray  # (agent, state, partner's action)
+    seats: np.ndarray  # (agent,)
     values: np.ndarray  # (agent, state)
     planned: np.ndarray  # (agent, state)
-
-
-class Scratch(NamedTuple):
-    """Working space, which each agent uses in turn."""
-
+    # Working space, which each agent uses in turn:
     queue: np.ndarray  # (state,)
     forecasts: np.ndarray  # (state, partner's action)
     action_values: np.ndarray  # (own action,)
@@ -55,6 +51,7 @@ class BestResponse(RoundLearner):
     """
 
     per_seat = ("counts",)
+    blank = 0.0
 
     def __init__(
         self,
@@ -88,40 +85,35 @@ class BestResponse(RoundLearner):
     @property
     def counts(self) -> np.ndarray:
         """Its model of the partner, with shape (copy, seat, joint state, partner's action)."""
-        return read_only(self._minds.counts.reshape(*self.shape, -1, 5).copy())
+        return read_only(self.table.reshape(*self.shape, -1, 5).copy())
 
     def prepare(self) -> None:
-        states = count_states(self.description.layouts)
-        self.check_table("joint states x actions", states * 5)
-        past = (self.world, self._minds.counts) if hasattr(self, "world") else None
         super().prepare()
-        world, shape = self.world, (len(self.seats), states)
-        planned = np.zeros(shape, np.bool_)
-        self._minds: Minds = Minds(np.zeros((*shape, 5)), np.zeros(shape), planned)
-        if past:
-            world.inherit(self._minds.counts, *past)
+        world, states = self.world, len(self.world)
+        shape = len(self.seats), states
+        plans = np.zeros(shape), np.zeros(shape, np.bool_)
+        scratch = np.zeros(states, np.int64), np.zeros((states, 5)), np.zeros(5)
+        self._minds = Minds(self.seats, *plans, *scratch)
         prior, layout_of = np.empty((2, states, 5)), np.empty((states, 2), np.int64)
-        for layout, span in world.spans():
+        for layout, span in world.spans:
             cells = len(layout.moves)
             layout_of[span] = span.start, cells
             prior[0, span] = np.tile(self._expected_moves(layout, 1), (cells, 1))
             prior[1, span] = np.repeat(self._expected_moves(layout, 0), cells, axis=0)
         tables = world.following, world.outcomes, self.description.rewards.copy()
-        self._task = Task(*tables, prior, layout_of, self.gamma, self._tolerance)
-        self._scratch = Scratch(np.zeros(states, np.int64), np.zeros((states, 5)), np.zeros(5))
+        self._task = Task(*tables, prior, layout_of, self.gamma, self._alpha, self._tolerance)
 
     def choose_in(self, states: np.ndarray, actions: np.ndarray) -> None:
-        _act(self._task, self._minds, self._scratch, states, self.seats, self.streams, actions)
+        _act(self._task, self._minds, self.table, states, self.streams, actions)
 
     def learn_rounds(self, agents: np.ndarray) -> None:
-        self._minds.counts[agents] *= self._delta
+        self.table[agents] *= self._delta
         self._minds.planned[agents] = False
-        _count(self._task, self._minds, self._alpha, self.trails, self.seats, agents)
+        _count(self._task, self.table, self.trails, self.seats, agents)
 
     def forget(self, copies: np.ndarray) -> None:
         super().forget(copies)
-        agents = self.agents_of(copies)
-        self._minds.counts[agents], self._minds.planned[agents] = 0, False
+        self._minds.planned[self.agents_of(copies)] = False
 
     def _expected_moves(self, layout: Layout, seat: int) -> np.ndarray:
         """The prior over a seat's actions, with shape (cells, 5)."""
@@ -132,57 +124,56 @@ class BestResponse(RoundLearner):
 
 @kernel
 def _count(
-    task: Task, minds: Minds, alpha: float, trails: Trails, seats: np.ndarray, agents: np.ndarray
+    task: Task, counts: np.ndarray, trails: Trails, seats: np.ndarray, agents: np.ndarray
 ) -> None:
     """Add a round's steps to the counts."""
     for agent in agents:
-        seat = seats[agent]
+        seat, alpha = seats[agent], task.alpha
         for step in trails.steps[agent, : trails.lengths[agent]]:
             state, action = divmod(step, 25)
             first, cells = task.layout_of[state, 0], task.layout_of[state, 1]
             cell_0, cell_1 = divmod(state - first, cells)
             for cell in range(cells):
                 alike = first + (cell_0 * cells + cell if seat else cell * cells + cell_1)
-                minds.counts[agent, alike, part(action, 1 - seat)] += 1 if alike == state else alpha
+                counts[agent, alike, part(action, 1 - seat)] += 1 if alike == state else alpha
 
 
 @kernel
 def _act(
     task: Task,
     minds: Minds,
-    scratch: Scratch,
+    counts: np.ndarray,
     states: np.ndarray,
-    seats: np.ndarray,
     streams: np.ndarray,
     actions: np.ndarray,
 ) -> None:
     for agent, state in enumerate(states):
-        seat, values = seats[agent], minds.values[agent]
+        seat, values = minds.seats[agent], minds.values[agent]
         if not minds.planned[agent, state]:
-            _solve(task, seat, values, scratch, _reach(task, minds, scratch, agent, seat, state))
-        forecast = scratch.forecasts[state]
-        _forecast(minds.counts[agent, state], task.prior[seat, state], forecast)
+            _solve(task, seat, values, minds, _reach(task, minds, counts, agent, state))
+        forecast = minds.forecasts[state]
+        _forecast(counts[agent, state], task.prior[seat, state], forecast)
         for own in range(5):
             gain, stay = _look_ahead(task, seat, values, forecast, state, own)
-            scratch.action_values[own] = gain + stay * values[state]
-        actions[agent] = best_of(scratch.action_values, streams, agent, task.tolerance)
+            minds.action_values[own] = gain + stay * values[state]
+        actions[agent] = best_of(minds.action_values, streams, agent, task.tolerance)
 
 
 @kernel
-def _reach(task: Task, minds: Minds, scratch: Scratch, agent: int, seat: int, start: int) -> int:
+def _reach(task: Task, minds: Minds, counts: np.ndarray, agent: int, start: int) -> int:
     """Queue the unplanned states that the model can lead to from `start`; return how many.
 
     No other state bears on the plan, and against a steady partner these are few.
     """
-    planned, queue = minds.planned[agent], scratch.queue
+    seat, planned, queue = minds.seats[agent], minds.planned[agent], minds.queue
     queue[0], planned[start] = start, True
     head, tail = 0, 1
     while head < tail:
         state, head = queue[head], head + 1
-        _forecast(minds.counts[agent, state], task.prior[seat, state], scratch.forecasts[state])
+        _forecast(counts[agent, state], task.prior[seat, state], minds.forecasts[state])
         for action in range(25):
             following = task.following[state, action]
-            possible = scratch.forecasts[state, part(action, 1 - seat)] > 0
+            possible = minds.forecasts[state, part(action, 1 - seat)] > 0
             if possible and not planned[following] and not task.outcomes[state, action] & SUCCEEDED:
                 queue[tail], planned[following] = following, True
                 tail += 1
@@ -190,18 +181,18 @@ def _reach(task: Task, minds: Minds, scratch: Scratch, agent: int, seat: int, st
 
 
 @kernel
-def _solve(task: Task, seat: int, values: np.ndarray, scratch: Scratch, queued: int) -> None:
+def _solve(task: Task, seat: int, values: np.ndarray, minds: Minds, queued: int) -> None:
     """Value iteration over the queued states: farthest first, rising from a lower bound."""
     worst = min(task.rewards[COLLIDED, seat], 0) / (1 - task.gamma)
-    for state in scratch.queue[:queued]:
+    for state in minds.queue[:queued]:
         values[state] = worst
     rising = True
     while rising:
         rising = False
-        for state in scratch.queue[:queued][::-1]:
+        for state in minds.queue[:queued][::-1]:
             best = values[state]
             for own in range(5):
-                gain, stay = _look_ahead(task, seat, values, scratch.forecasts[state], state, own)
+                gain, stay = _look_ahead(task, seat, values, minds.forecasts[state], state, own)
                 best = max(best, gain / (1 - stay))  # The action, repeated until the state changes.
             rising |= best > values[state] + PRECISION
             values[state] = best

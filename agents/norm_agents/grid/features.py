@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from norm_envs.checks import InputError, one_of
+from norm_envs.checks import InputError
 from norm_envs.grid.layout import Layout
 from norm_envs.grid.parser import Position
 
@@ -37,13 +37,6 @@ FEATURE_SETS: dict[str, Features] = {
     "entrance": entrance_features,
     "agent": agent_features,
 }
-
-
-def feature_function(features: str | Features) -> Features:
-    """The function behind a name, or the user's own."""
-    if callable(features):
-        return features
-    return FEATURE_SETS[one_of("feature set", features, FEATURE_SETS)]
 
 
 def count_features(features: Features, layout: Layout) -> int:

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from norm_agents.choices import best_of, highest
-from norm_agents.grid.features import Features, count_features, feature_function, feature_table
+from norm_agents.grid.features import FEATURE_SETS, Features, count_features, feature_table
 from norm_agents.grid.planning import (
     JointPlan,
     centre_biases,
@@ -14,10 +14,9 @@ from norm_agents.grid.planning import (
     fill_best_values,
     plan_jointly,
 )
-from norm_agents.grid.tabular import GAMMA, Gamma, RoundLearner, Trails
-from norm_agents.grid.world import count_states
+from norm_agents.grid.tabular import GAMMA, Gamma, RoundLearner, Trails, count_states, part
 from norm_agents.policy import Seating, read_only
-from norm_envs.checks import InputError, within_limit
+from norm_envs.checks import InputError, one_of, within_limit
 from norm_envs.kernels.compiled import kernel
 from norm_envs.kernels.streams import uniform
 from norm_envs.options import Option
@@ -90,7 +89,9 @@ class NormLearning(RoundLearner):
         gamma: Gamma = GAMMA,
     ) -> None:
         super().__init__(seating, gamma)
-        self._features = feature_function(features)
+        if not callable(features):
+            features = FEATURE_SETS[one_of("feature set", features, FEATURE_SETS)]
+        self._features = features
         self._goal_reward, self._centred, self._beta = goal_reward, centred, beta
         self._play_beta = beta if softmax_play else math.inf
         count = count_features(self._features, self.description.layouts[0])
@@ -130,10 +131,8 @@ class NormLearning(RoundLearner):
         )
 
     def choose_in(self, states: np.ndarray, actions: np.ndarray) -> None:
-        _adopt(self._beliefs, self.streams)
-        norms, values = self._beliefs.adopted, np.empty(25)
-        _act(self._plan, self._play_beta, norms, states, self.streams, values, actions)
-        actions[:] = np.where(self.seats, actions % 5, actions // 5)
+        rule = self._plan, self._beliefs, self._play_beta
+        _act(*rule, states, self.seats, self.streams, np.empty(25), actions)
 
     def learn_rounds(self, agents: np.ndarray) -> None:
         _update(self._plan, self._likelihood, self._beliefs, self.trails, agents)
@@ -145,30 +144,26 @@ class NormLearning(RoundLearner):
 
 
 @kernel
-def _adopt(beliefs: Beliefs, streams: np.ndarray) -> None:
-    """As a round begins, each agent takes a most likely norm."""
-    for agent, norm in enumerate(beliefs.adopted):
-        if norm == UNDECIDED:
-            beliefs.adopted[agent] = best_of(beliefs.log_posterior[agent], streams, agent, TIE)
-
-
-@kernel
 def _act(
     plan: JointPlan,
+    beliefs: Beliefs,
     beta: float,
-    norms: np.ndarray,
     states: np.ndarray,
+    seats: np.ndarray,
     streams: np.ndarray,
     values: np.ndarray,
-    joint_actions: np.ndarray,
+    actions: np.ndarray,
 ) -> None:
-    """Each agent's choice for the pair, under its norm. An infinite `beta` takes a best one."""
+    """Each agent's part of its choice for the pair. An infinite `beta` takes a best one."""
     for agent, state in enumerate(states):
-        fill_action_values(plan, state, norms[agent], values)
+        if beliefs.adopted[agent] == UNDECIDED:  # As a round begins, it takes a most likely norm.
+            beliefs.adopted[agent] = best_of(beliefs.log_posterior[agent], streams, agent, TIE)
+        fill_action_values(plan, state, beliefs.adopted[agent], values)
         if beta == math.inf:
-            joint_actions[agent] = best_of(values, streams, agent, TIE)
+            joint_action = best_of(values, streams, agent, TIE)
         else:
-            joint_actions[agent] = _draw_softmax(values, beta, uniform(streams, agent))
+            joint_action = _draw_softmax(values, beta, uniform(streams, agent))
+        actions[agent] = part(joint_action, seats[agent])
 
 
 @kernel

@@ -1,14 +1,18 @@
-"""Planning for the pair as one agent, under many reward biases at once."""
+"""Planning for the pair as one agent, under many reward biases at once or under none."""
 
-from typing import NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
-from norm_agents.grid.world import World
+from norm_agents.choices import best_of
+from norm_agents.grid.tabular import GAMMA, Gamma, TabularPolicy, World, part
+from norm_agents.policy import Seating
 from norm_envs.grid.rules import SUCCEEDED
 from norm_envs.kernels.compiled import inline_kernel, kernel
+from norm_envs.options import Option
 
 PRECISION = 1e-12  # Relative. Smaller gains are rounding.
+TIE = 1e-10
 
 
 class JointPlan(NamedTuple):
@@ -18,6 +22,39 @@ class JointPlan(NamedTuple):
     outcomes: np.ndarray  # (state, joint action)
     rewards: np.ndarray  # (outcome,): the pair's task reward
     values: np.ndarray  # (state, bias): entering the state, and playing best from there
+
+
+class JointPlanner(TabularPolicy):
+    """Plans for the pair as if it were one agent, and plays its own part. It never learns.
+
+    The plan maximises the mean of both agents' discounted rewards, and covers every joint state,
+    so it recovers from a partner's surprises. Source: Ho et al. (CogSci 2016), with no bias.
+    """
+
+    def __init__(
+        self,
+        seating: Seating,
+        *,
+        ties: Annotated[
+            Literal["first", "random"],
+            Option(
+                "With `first`, two planners pick the same of several best joint actions, and play "
+                "optimally. With `random` each tosses a coin: the problem that norms solve."
+            ),
+        ] = "first",
+        gamma: Gamma = GAMMA,
+    ) -> None:
+        super().__init__(seating, gamma)
+        self._toss = ties == "random"
+        self.prepare()
+
+    def prepare(self) -> None:
+        super().prepare()
+        rewards, no_bias = self.description.rewards.mean(axis=1), np.zeros((len(self.world), 1))
+        self._plan = plan_jointly(self.world, rewards, no_bias, self.gamma)
+
+    def choose_in(self, states: np.ndarray, actions: np.ndarray) -> None:
+        _act(self._plan, self._toss, states, self.seats, self.streams, np.empty(25), actions)
 
 
 def plan_jointly(world: World, rewards: np.ndarray, biases: np.ndarray, gamma: float) -> JointPlan:
@@ -47,7 +84,7 @@ def centre_biases(world: World, biases: np.ndarray) -> None:
     all shifts, this one leaves the largest bias smallest beside the task's reward.
     """
     possible = _reachable(world)[:, None]
-    for _, span in world.spans():
+    for _, span in world.spans:
         lowest = biases[span].min(axis=0, where=possible[span], initial=np.inf)
         highest = biases[span].max(axis=0, where=possible[span], initial=-np.inf)
         biases[span] -= (lowest + highest) / 2
@@ -74,6 +111,24 @@ def fill_best_values(plan: JointPlan, state: int, out: np.ndarray) -> None:
 
 
 @kernel
+def _act(
+    plan: JointPlan,
+    toss: bool,
+    states: np.ndarray,
+    seats: np.ndarray,
+    streams: np.ndarray,
+    values: np.ndarray,
+    actions: np.ndarray,
+) -> None:
+    for agent, state in enumerate(states):
+        fill_action_values(plan, state, 0, values)
+        best = int(values.argmax())
+        if toss:
+            best = best_of(values, streams, agent, TIE * abs(values[best]))
+        actions[agent] = part(best, seats[agent])
+
+
+@kernel
 def _sweep(
     plan: JointPlan, biases: np.ndarray, gamma: float, order: np.ndarray, best: np.ndarray
 ) -> int:
@@ -92,7 +147,7 @@ def _sweep(
 def _reachable(world: World) -> np.ndarray:
     """Marks the joint states that a step of a round can enter."""
     entered = np.zeros(len(world), np.bool_)
-    states = np.array([span.start + layout.start_state for layout, span in world.spans()])
+    states = np.array([span.start + layout.start_state for layout, span in world.spans])
     while len(states):
         following, goes_on = world.following[states], world.outcomes[states] & SUCCEEDED == 0
         states = np.unique(following[goes_on & ~entered[following]])

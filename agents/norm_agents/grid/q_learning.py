@@ -6,7 +6,6 @@ import numpy as np
 
 from norm_agents.choices import best_of, highest
 from norm_agents.grid.tabular import GAMMA, Gamma, TabularPolicy, part
-from norm_agents.grid.world import count_states
 from norm_agents.policy import Experience, Seating, read_only
 from norm_envs.grid.rules import SUCCEEDED
 from norm_envs.kernels.compiled import kernel
@@ -15,15 +14,13 @@ from norm_envs.options import Option
 
 
 class Learner(NamedTuple):
-    """The agents' tables and rates. The env's tables only name the state that a step ended in."""
+    """The agents' seats and rates. The env's tables only name the state that a step ended in."""
 
-    q: np.ndarray  # (agent, state, own action)
     seats: np.ndarray  # (agent,)
     following: np.ndarray  # (state, joint action)
     outcomes: np.ndarray  # (state, joint action)
     alpha: float
     gamma: float
-    epsilon: float
 
 
 class QLearning(TabularPolicy):
@@ -50,58 +47,47 @@ class QLearning(TabularPolicy):
         gamma: Gamma = GAMMA,
     ) -> None:
         super().__init__(seating, gamma)
-        self._rates, self._initial_value = (alpha, gamma, epsilon), initial_value
+        self._alpha, self._epsilon, self.blank = alpha, epsilon, initial_value
         self.prepare()
 
     @property
     def q(self) -> np.ndarray:
         """The values, with shape (copy, seat, joint state, own action)."""
-        return read_only(self._learner.q.reshape(*self.shape, -1, 5).copy())
+        return read_only(self.table.reshape(*self.shape, -1, 5).copy())
 
     def prepare(self) -> None:
-        states = count_states(self.description.layouts)
-        self.check_table("joint states x actions", states * 5)
-        past = (self.world, self._learner.q) if hasattr(self, "world") else None
         super().prepare()
-        q = np.full((len(self.seats), states, 5), self._initial_value)
-        if past:
-            self.world.inherit(q, *past)
         tables = self.world.following, self.world.outcomes
-        self._learner: Learner = Learner(q, self.seats, *tables, *self._rates)
+        self._learner = Learner(self.seats, *tables, self._alpha, self.gamma)
 
-    def choose(self, observations: np.ndarray) -> np.ndarray:
-        self.locate(observations)
-        actions = np.empty(len(self.seats), np.int64)
-        _act(self._learner, self.states, self.streams, actions)
-        return actions.reshape(self.shape)
+    def choose_in(self, states: np.ndarray, actions: np.ndarray) -> None:
+        _act(self.table, self._epsilon, states, self.streams, actions)
 
     def learn(self, experience: Experience) -> None:
         states, joint_actions, _ = self.follow(experience)
-        _update(self._learner, states, joint_actions, experience.rewards.ravel())
-
-    def forget(self, copies: np.ndarray) -> None:
-        super().forget(copies)
-        self._learner.q[self.agents_of(copies)] = self._initial_value
+        _update(self.table, self._learner, states, joint_actions, experience.rewards.ravel())
 
 
 @kernel
-def _act(learner: Learner, states: np.ndarray, streams: np.ndarray, actions: np.ndarray) -> None:
+def _act(
+    q: np.ndarray, epsilon: float, states: np.ndarray, streams: np.ndarray, actions: np.ndarray
+) -> None:
     for agent, state in enumerate(states):
-        if uniform(streams, agent) < learner.epsilon:
+        if uniform(streams, agent) < epsilon:
             actions[agent] = below(streams, agent, 5)
         else:
-            actions[agent] = best_of(learner.q[agent, state], streams, agent, 0.0)
+            actions[agent] = best_of(q[agent, state], streams, agent, 0.0)
 
 
 @kernel
 def _update(
-    learner: Learner, states: np.ndarray, joint_actions: np.ndarray, rewards: np.ndarray
+    table: np.ndarray, learner: Learner, states: np.ndarray, joint: np.ndarray, rewards: np.ndarray
 ) -> None:
     for agent, state in enumerate(states):
-        action = joint_actions[agent]
+        action = joint[agent]
         if action < 0:
             continue
-        q, own, target = learner.q[agent], part(action, learner.seats[agent]), rewards[agent]
+        q, own, target = table[agent], part(action, learner.seats[agent]), rewards[agent]
         if not learner.outcomes[state, action] & SUCCEEDED:
             target += learner.gamma * highest(q[learner.following[state, action]])
         q[state, own] += learner.alpha * (target - q[state, own])

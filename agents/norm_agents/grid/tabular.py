@@ -4,21 +4,58 @@ Kernels index their arrays by agent: `copy * seats + column`, as the random stre
 """
 
 from abc import abstractmethod
+from collections.abc import Sequence
+from itertools import product
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from norm_agents.grid.policy import GridPolicy, Situation
-from norm_agents.grid.world import World, count_states
+from norm_agents.grid.policy import GridPolicy
 from norm_agents.policy import Experience, Seating
 from norm_envs.checks import within_limit
-from norm_envs.grid.layout import MAX_JOINT_STATES
+from norm_envs.grid.layout import MAX_JOINT_STATES, Layout
 from norm_envs.kernels.compiled import inline_kernel, kernel
 from norm_envs.options import Option
 
 MAX_TABLE_ENTRIES = 200_000_000  # In any one table that has a part for each agent.
 GAMMA = 0.95
 Gamma = Annotated[float, Option("The discount.", 0, 0.999)]
+
+
+class World:
+    """The env's transition tables for a match. Joint states are numbered layout after layout.
+
+    Attributes:
+        layouts: The distinct layouts.
+        spans: Each of them, with its states.
+        first_state: For each layout of the match, the number of its first joint state.
+        following: The next state, with shape (states, joint actions).
+        outcomes: The outcome bits of that step.
+    """
+
+    def __init__(self, layouts: Sequence[Layout]) -> None:
+        self.layouts = _distinct(layouts)
+        bounds = np.cumsum([0] + [len(layout.moves) ** 2 for layout in self.layouts]).tolist()
+        self.spans = list(zip(self.layouts, map(slice, bounds, bounds[1:]), strict=True))
+        drawings = [layout.drawing for layout in self.layouts]
+        self.first_state = np.array([bounds[drawings.index(each.drawing)] for each in layouts])
+        following, outcomes = zip(*(layout.transitions() for layout in self.layouts), strict=True)
+        for table, first in zip(following, bounds, strict=False):
+            table += first
+        self.following, self.outcomes = np.concatenate(following), np.concatenate(outcomes)
+
+    def __len__(self) -> int:
+        return len(self.following)
+
+
+def count_states(layouts: Sequence[Layout]) -> int:
+    """The size of their `World`, without building it."""
+    return sum(len(layout.moves) ** 2 for layout in _distinct(layouts))
+
+
+def _distinct(layouts: Sequence[Layout]) -> list[Layout]:
+    drawings = [layout.drawing for layout in layouts]
+    return [each for place, each in enumerate(layouts) if drawings.index(each.drawing) == place]
 
 
 class Trails(NamedTuple):
@@ -35,17 +72,37 @@ class TabularPolicy(GridPolicy):
         gamma: The discount.
         seats: Each agent's seat.
         states: Each agent's joint state before the coming step.
+        now: All that the last observations said.
+        table: A number for each (agent, state, action), if there is a `blank` to begin it with.
+            In a transfer, the layouts that both envs have keep their part.
     """
+
+    blank: float | None = None
 
     def __init__(self, seating: Seating, gamma: float) -> None:
         super().__init__(seating)
         self.gamma = gamma
         self.seats = np.tile(self.description.seats, self.shape[0])
 
+    @abstractmethod
+    def choose_in(self, states: np.ndarray, actions: np.ndarray) -> None:
+        """Write each agent's action."""
+
     def prepare(self) -> None:
         layouts = self.description.layouts
-        within_limit("joint states to plan over", count_states(layouts), MAX_JOINT_STATES)
-        self.world = World(layouts)
+        states = count_states(layouts)
+        if self.blank is not None:
+            self.check_table("joint states x actions", states * 5)
+        within_limit("joint states to plan over", states, MAX_JOINT_STATES)
+        world = World(layouts)
+        if self.blank is not None:
+            table = np.full((len(self.seats), states, 5), self.blank)
+            known = self.world.spans if hasattr(self, "world") else []
+            for (layout, span), (old, old_span) in product(world.spans, known):
+                if layout.drawing == old.drawing:
+                    table[:, span] = self.table[:, old_span]
+            self.table: np.ndarray = table
+        self.world: World = world
         self._start = layouts[0].start_state
         self.states = np.full(len(self.seats), self._start)
 
@@ -54,30 +111,32 @@ class TabularPolicy(GridPolicy):
         entries *= len(self.seats)
         within_limit(f"table entries (copies x seats x {what})", entries, MAX_TABLE_ENTRIES)
 
-    def locate(self, observations: np.ndarray) -> Situation:
-        """Set `states` from the observations, and return all that they say."""
-        now = self.read(observations)
-        self.states = (self.world.first_state[now.layout] + now.state).ravel()
-        return now
+    def choose(self, observations: np.ndarray) -> np.ndarray:
+        self._locate(observations)
+        actions = np.empty(len(self.seats), np.int64)
+        self.choose_in(self.states, actions)
+        return actions.reshape(self.shape)
 
     def follow(self, experience: Experience) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each agent's last step: its state, the joint action, and whether a round stopped."""
         states = self.states
-        now = self.locate(experience.observations)
+        self._locate(experience.observations)
         ended = self.agents_of(experience.terminations | experience.truncations)
         self.states[ended] = self._start
-        return states, now.last_action.ravel(), ended | (now.round_ended.ravel() > 0)
+        return states, self.now.last_action.ravel(), ended | (self.now.round_ended.ravel() > 0)
 
     def forget(self, copies: np.ndarray) -> None:
         self.states[self.agents_of(copies)] = self._start
+        if self.blank is not None:
+            self.table[self.agents_of(copies)] = self.blank
+
+    def _locate(self, observations: np.ndarray) -> None:
+        self.now = now = self.read(observations)
+        self.states = (self.world.first_state[now.layout] + now.state).ravel()
 
 
 class RoundLearner(TabularPolicy):
     """Learns only when a round ends or a truncation cuts it short, from all its steps."""
-
-    @abstractmethod
-    def choose_in(self, states: np.ndarray, actions: np.ndarray) -> None:
-        """Write each agent's action."""
 
     @abstractmethod
     def learn_rounds(self, agents: np.ndarray) -> None:
@@ -90,11 +149,9 @@ class RoundLearner(TabularPolicy):
         self.trails = Trails(steps, np.zeros(len(steps), np.int64))
 
     def choose(self, observations: np.ndarray) -> np.ndarray:
-        # A reset of the env may have abandoned a round.
-        self.trails.lengths[self.locate(observations).step.ravel() == 0] = 0
-        actions = np.empty(len(self.seats), np.int64)
-        self.choose_in(self.states, actions)
-        return actions.reshape(self.shape)
+        actions = super().choose(observations)
+        self.trails.lengths[self.now.step.ravel() == 0] = 0  # A reset may have abandoned a round.
+        return actions
 
     def learn(self, experience: Experience) -> None:
         states, joint_actions, stopped = self.follow(experience)

@@ -21,20 +21,13 @@ ExplorationRounds = Annotated[
 
 
 class Exploration(OwnsArrays):
-    """A chance of exploring that falls in a line from `epsilon` to 0, in each copy.
-
-    The fall takes `rounds` rounds: by default `usual`, or half of the episode if that is shorter.
-    """
+    """A chance of exploring that falls in a line from `epsilon` to 0, in each copy."""
 
     def __init__(
-        self,
-        description: NetworkDescription,
-        epsilon: float,
-        rounds: int | None,
-        usual: int = USUAL_ROUNDS,
+        self, description: NetworkDescription, epsilon: float, rounds: int | None, patience: int = 1
     ) -> None:
         self.epsilon = epsilon
-        self.rounds = rounds or min(usual, description.max_cycles / 2)
+        self.rounds = rounds or min(patience * USUAL_ROUNDS, description.max_cycles / 2)
         self.elapsed = np.zeros(description.shape[0], np.int64)
 
     def advance(self) -> np.ndarray:
@@ -42,7 +35,3 @@ class Exploration(OwnsArrays):
         chances = self.epsilon * np.maximum(1 - self.elapsed / self.rounds, 0)
         self.elapsed += 1
         return chances
-
-    def restart(self, copies: np.ndarray) -> None:
-        """Begin again in the copies that a mask marks."""
-        self.elapsed[copies] = 0

@@ -1,17 +1,20 @@
-"""What `fictitious_play` and `hcr` share: sums over an agent's latest rounds."""
+"""`fictitious_play` and `hcr`, which choose from sums over an agent's latest rounds."""
 
 from abc import abstractmethod
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
+from norm_agents.choices import best_of, highest
 from norm_agents.network.policy import NetworkPolicy
 from norm_agents.policy import Experience, Seating
+from norm_envs.kernels.buffers import clear
 from norm_envs.kernels.compiled import kernel
 from norm_envs.kernels.streams import scramble
 from norm_envs.network.observation import PARTNER_ACTION, PAYOFF, PLAYED, ROLE
 from norm_envs.options import Option
 
+ROUNDING = 1e-12
 Window = Annotated[
     int | None,
     Option("How many of its latest rounds in a role count. With None, all do.", 1, 10_000),
@@ -30,12 +33,9 @@ class RememberingLearner(NetworkPolicy):
     """Chooses from sums over the last `memory` rounds in which it played a role, or over all.
 
     The window holds whole rounds, so that no neighbour's games leave it before another's.
-
-    Attributes:
-        sums_payoffs: Does it sum payoffs by its own action, or count its partners' actions?
     """
 
-    sums_payoffs: ClassVar[bool]
+    sums_payoffs: ClassVar[bool]  # By its own action. Otherwise it counts its partners' actions.
 
     def __init__(self, seating: Seating, memory: int | None) -> None:
         super().__init__(seating)
@@ -49,14 +49,14 @@ class RememberingLearner(NetworkPolicy):
         self.memory = Memory(window, totals, rounds)
 
     @abstractmethod
-    def decide(self, choices: np.ndarray, streams: np.ndarray) -> None:
-        """Replace the last `choices` (agent, role) with the next."""
+    def decide(self, choices: np.ndarray, streams: np.ndarray) -> np.ndarray:
+        """Replace the last `choices` (agent, role) with the next, and return them as actions."""
 
     def choose(self, observations: np.ndarray) -> np.ndarray:
-        return self._actions(self._choices, self.streams)
+        return self.decide(self._choices, self.streams)
 
     def greedy(self) -> np.ndarray:
-        return self._actions(self._choices.copy(), scramble(self.streams))
+        return self.decide(self._choices.copy(), scramble(self.streams))
 
     def learn(self, experience: Experience) -> None:
         _remember(self.memory, self.sums_payoffs, self.offsets, self._choices, experience.games)
@@ -65,8 +65,52 @@ class RememberingLearner(NetworkPolicy):
         for table in self.memory:
             table[self.agents_of(copies)] = 0
 
-    def _actions(self, choices: np.ndarray, streams: np.ndarray) -> np.ndarray:
-        self.decide(choices, streams)
+
+class FictitiousPlay(RememberingLearner):
+    """Brown: a best reply to the partners' past actions. It is given the payoffs.
+
+    For each role it counts what its partners have played, all neighbours together, and takes the
+    action with the highest expected payoff against those counts. Ties break at random. It never
+    explores. Without roles it keeps one count, and uses the mean of the two roles' payoffs.
+
+    Source: Brown, "Iterative solution of games by fictitious play", 1951.
+    """
+
+    sums_payoffs = False
+    knows_payoffs = True
+
+    def __init__(self, seating: Seating, *, memory: Window = None) -> None:
+        super().__init__(seating, memory)
+        expected, (rows, columns) = self.description.game.expected, self.sizes
+        payoffs = np.zeros((2, max(self.sizes), max(self.sizes)))  # (role, own, partner's)
+        payoffs[0, :rows, :columns] = expected[..., 0]
+        payoffs[1, :columns, :rows] = expected[..., 1].T
+        self._payoffs = payoffs if self.roles else payoffs.mean(axis=0, keepdims=True)
+        self._scratch = np.zeros((2, max(self.sizes)))
+
+    def decide(self, choices: np.ndarray, streams: np.ndarray) -> np.ndarray:
+        _reply(self.memory.totals, self._payoffs, self.sizes, self._scratch, streams, choices)
+        return self.as_actions(choices)
+
+
+class HighestCumulativeReward(RememberingLearner):
+    """Shoham and Tennenholtz: switch when another action has lately earned more in total.
+
+    For each role it sums its payoffs by its own action; an action not played sums to 0. It keeps
+    its action unless another's sum is strictly higher, and breaks ties between those at random.
+    It never explores, so only negative payoffs make it leave its first, random action.
+
+    Source: Shoham and Tennenholtz, "On the emergence of social conventions: modeling, analysis,
+    and simulations", Artificial Intelligence 94, 1997.
+    """
+
+    sums_payoffs = True
+
+    def __init__(self, seating: Seating, *, memory: Window = 2) -> None:
+        super().__init__(seating, memory)
+
+    def decide(self, choices: np.ndarray, streams: np.ndarray) -> np.ndarray:
+        _switch(self.memory, self.sizes, streams, choices)
         return self.as_actions(choices)
 
 
@@ -85,8 +129,7 @@ def _remember(
                 if not games[slot, PLAYED] or (roles == 2 and games[slot, ROLE] != role):
                     continue
                 if depth and not played:
-                    for action in range(actions):
-                        latest[action] = 0
+                    clear(latest)
                 played = True
                 if sums_payoffs:
                     latest[choices[agent, role]] += games[slot, PAYOFF]
@@ -96,3 +139,39 @@ def _remember(
             if depth and played:  # Summed afresh, since subtracting would leave rounding errors.
                 for action in range(actions):
                     totals[action] = ring[:, action].sum()
+
+
+@kernel
+def _reply(
+    counts: np.ndarray,
+    payoffs: np.ndarray,
+    sizes: tuple[int, int],
+    scratch: np.ndarray,
+    streams: np.ndarray,
+    choices: np.ndarray,
+) -> None:
+    """Rounding must not break a tie, so each value is a range, as wide as its own terms ask."""
+    for agent in range(len(choices)):
+        for role in range(choices.shape[1]):
+            seen = counts[agent, role]
+            low, high = scratch[0, : sizes[role]], scratch[1, : sizes[role]]
+            for own in range(sizes[role]):
+                value, error = 0.0, 0.0
+                for theirs in range(len(seen)):
+                    term = seen[theirs] * payoffs[role, own, theirs]
+                    value, error = value + term, error + ROUNDING * abs(term)
+                low[own], high[own] = value - error, value + error
+            slack = highest(high) - highest(low)
+            choices[agent, role] = best_of(high, streams, agent, slack * (1 + ROUNDING))
+
+
+@kernel
+def _switch(
+    memory: Memory, sizes: tuple[int, int], streams: np.ndarray, choices: np.ndarray
+) -> None:
+    for agent in range(len(choices)):
+        for role in range(choices.shape[1]):
+            totals = memory.totals[agent, role, : sizes[role]]
+            best = best_of(totals, streams, agent, 0.0)
+            if not memory.rounds[agent, role] or totals[best] > totals[choices[agent, role]]:
+                choices[agent, role] = best

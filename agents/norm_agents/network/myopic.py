@@ -19,6 +19,7 @@ class Rule(NamedTuple):
 
     weights: np.ndarray  # (role, action, place in the observation)
     allowed: np.ndarray  # (role, action)
+    scores: np.ndarray  # (action,): working space
 
 
 class Myopic(NetworkPolicy):
@@ -68,34 +69,27 @@ class Myopic(NetworkPolicy):
             scores[:, fields[f"{own}_partners"]] = (1 - reply) * same
             scores[:, fields[f"{own}_action"]] = inertia * same
             allowed[role, : len(norms)] = norms.any(axis=1) | (not norms.any())
-        if self.roles:
-            return Rule(weights, allowed)
-        return Rule(weights.mean(axis=0)[None], allowed.max(axis=0)[None])
+        if not self.roles:
+            weights, allowed = weights.mean(axis=0)[None], allowed.max(axis=0)[None]
+        return Rule(weights, allowed, np.empty(max(self.sizes)))
 
     def _actions(self, observations: np.ndarray, noise: float, streams: np.ndarray) -> np.ndarray:
-        roles, actions = self._rule.allowed.shape
-        choices = np.empty((len(streams), roles), np.int64)
-        seen = observations.reshape(len(streams), -1)
-        _reply(self._rule, seen, noise, np.empty(actions), streams, choices)
+        choices = np.empty((len(streams), 1 + self.roles), np.int64)
+        _reply(self._rule, observations.reshape(len(streams), -1), noise, streams, choices)
         return self.as_actions(choices)
 
 
 @kernel
 def _reply(
-    rule: Rule,
-    seen: np.ndarray,
-    noise: float,
-    scores: np.ndarray,
-    streams: np.ndarray,
-    choices: np.ndarray,
+    rule: Rule, seen: np.ndarray, noise: float, streams: np.ndarray, choices: np.ndarray
 ) -> None:
     for agent in range(len(choices)):
         for role in range(choices.shape[1]):
-            for action in range(len(scores)):
+            for action in range(len(rule.scores)):
                 score = -np.inf
                 if rule.allowed[role, action]:
                     score = noise * uniform(streams, agent)
                     for place in range(rule.weights.shape[2]):
                         score += rule.weights[role, action, place] * seen[agent, place]
-                scores[action] = score
-            choices[agent, role] = best_of(scores, streams, agent, TIE)
+                rule.scores[action] = score
+            choices[agent, role] = best_of(rule.scores, streams, agent, TIE)

@@ -39,7 +39,8 @@ class NetworkPolicy(Policy[NetworkDescription]):
         self.offsets = self.description.offsets
         self.sizes = self.description.game.shape
         self.roles = self.description.roles
-        self._episodes = rounds.new_episodes(self.shape[0], sum(self.sizes))
+        blank = np.zeros((self.shape[0], sum(self.sizes)), np.float32)
+        self._episodes = rounds.Episodes(blank, *np.zeros((3, self.shape[0]), np.bool_))
         self._rounds_to_check = CHECKED_ROUNDS
         self._played: np.ndarray | None = None  # The actions of a round that is to be checked.
 

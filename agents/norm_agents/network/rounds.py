@@ -67,16 +67,10 @@ class Episodes(NamedTuple):
     ended: np.ndarray  # (copy,): has an episode ended since then?
 
 
-def new_episodes(copies: int, size: int) -> Episodes:
-    """Before any play."""
-    return Episodes(np.zeros((copies, size), np.float32), *np.zeros((3, copies), np.bool_))
-
-
 @kernel
 def note_step(
     episodes: Episodes, observations: np.ndarray, terminations: np.ndarray, truncations: np.ndarray
 ) -> None:
-    """Take note of what a step returned."""
     for copy, seen in enumerate(episodes.last_seen):
         for place in range(len(seen)):
             seen[place] = observations[copy, 0, place]

@@ -1,4 +1,4 @@
-"""What the five learners of Hao et al. share: tables of Q-values that vote on an action."""
+"""Tables of Q-values that vote on an action: the three baselines of Hao et al., and their base."""
 
 from typing import Annotated, Any, ClassVar
 
@@ -6,13 +6,7 @@ import numpy as np
 
 from norm_agents.choices import best_of
 from norm_agents.network.estimates import NO_BONUS, Rule, Tables, learn_round, row_type, sole_best
-from norm_agents.network.exploration import (
-    EPSILON,
-    USUAL_ROUNDS,
-    Epsilon,
-    Exploration,
-    ExplorationRounds,
-)
+from norm_agents.network.exploration import EPSILON, Epsilon, Exploration, ExplorationRounds
 from norm_agents.network.policy import NetworkPolicy
 from norm_agents.policy import Experience, Seating, read_only
 from norm_envs.kernels.buffers import clear
@@ -32,13 +26,13 @@ class VotingLearner(NetworkPolicy):
         explores_locally: Does each table explore before the vote, or the agent after it?
         per_neighbor: Is there a table for each neighbour, or one for all?
         per_role: Does a table tell the roles apart, where the env has them?
-        usual_rounds: The default length of its exploration.
+        patience: How many times the usual number of rounds it explores for by default.
     """
 
     explores_locally: ClassVar[bool]
     per_neighbor: ClassVar[bool] = True
     per_role: ClassVar[bool] = True
-    usual_rounds: ClassVar[int] = USUAL_ROUNDS
+    patience: ClassVar[int] = 1
     _bonus, _c = NO_BONUS, 0.0  # The kind and the weight of the bonus in Eq. 2.
 
     def __init__(
@@ -52,9 +46,7 @@ class VotingLearner(NetworkPolicy):
     ) -> None:
         super().__init__(seating)
         sizes = self.sizes if self.roles and self.per_role else (min(self.sizes),)
-        self.exploration = Exploration(
-            self.description, epsilon, exploration_rounds, self.usual_rounds
-        )
+        self.exploration = Exploration(self.description, epsilon, exploration_rounds, self.patience)
         self.rule = Rule(
             sizes, np.float32(alpha), np.float32(gamma), np.float32(self._c), self.per_neighbor
         )
@@ -89,7 +81,7 @@ class VotingLearner(NetworkPolicy):
         learn_round(self.tables, self.rule, self.offsets, self._choices, experience.games)
 
     def forget(self, copies: np.ndarray) -> None:
-        self.exploration.restart(copies)
+        self.exploration.elapsed[copies] = 0
         _forget(self.tables, self._owned, self.agents_of(copies))
 
     def _by_table(self, field: str) -> np.ndarray:
@@ -101,6 +93,45 @@ class VotingLearner(NetworkPolicy):
         local = self.explores_locally
         self._count_votes.call(*voters, chances, local, streams, self._votes, choices)
         return self.as_actions(choices)
+
+
+class CollectiveLearner(VotingLearner):
+    """Keeps Q for each neighbour and action, and plays one action in both roles.
+
+    So in a rectangular game it plays only the actions that both roles have.
+
+    Source: Yu, Zhang, Ren and Luo, "Emergence of social norms through collective learning in
+    networked agent societies", AAMAS 2013, as Hao et al. (2015) use it.
+    """
+
+    per_role = False
+
+
+class CollectiveLocal(CollectiveLearner):
+    """Yu et al.: an epsilon-greedy choice by Q for each neighbour, then a vote. No roles."""
+
+    explores_locally = True
+
+
+class CollectiveGlobal(CollectiveLearner):
+    """Yu et al.: a greedy choice by Q for each neighbour, a vote, then epsilon. No roles."""
+
+    explores_locally = False
+
+
+class Pairwise(VotingLearner):
+    """Sen and Airiau: epsilon-greedy Q-learning for each role, with one table for all partners.
+
+    It is meant for `interaction="pairwise"`. Where it plays several games in a round, it learns
+    from each in the order of its neighbours.
+
+    Source: Sen and Airiau, "Emergence of norms through social learning", IJCAI 2007, as Hao et al.
+    (2015) use it.
+    """
+
+    explores_locally = False
+    per_neighbor = False
+    patience = 7  # About as many games as the others explore for, at degree 6.
 
 
 @kernel

@@ -32,6 +32,7 @@ class Tables(NamedTuple):
     strategies: np.ndarray  # (agent, role, action): the chance of each action
     averages: np.ndarray  # (agent, role, action): the mean of its strategies so far
     games: np.ndarray  # (agent, role)
+    choices: np.ndarray  # (agent, role): its last actions
 
 
 class WolfPHC(NetworkPolicy):
@@ -62,44 +63,40 @@ class WolfPHC(NetworkPolicy):
         self.exploration = Exploration(self.description, epsilon, exploration_rounds)
         self.rule = Rule(self.sizes, alpha, delta_win, number("delta_lose", delta_lose, delta_win))
         owners, actions = (len(self.streams), 2 if self.roles else 1), max(self.sizes)
-        (q, strategies, averages), counts, self._choices = self.allocate(
+        (q, strategies, averages), counts, choices = self.allocate(
             ((3, *owners, actions), np.float64), (owners, np.int64), (owners, np.uint8)
         )
-        self.tables = Tables(q, strategies, averages, counts)
+        self.tables = Tables(q, strategies, averages, counts, choices)
         self.reset()
 
     def choose(self, observations: np.ndarray) -> np.ndarray:
-        chances = self.exploration.advance()
-        _sample(self.tables.strategies, self.sizes, chances, self.streams, self._choices)
-        return self.as_actions(self._choices)
+        _sample(self.tables, self.sizes, self.exploration.advance(), self.streams)
+        return self.as_actions(self.tables.choices)
 
     def greedy(self) -> np.ndarray:
         """Each role's most likely action."""
-        choices = np.empty_like(self._choices)
+        choices = np.empty_like(self.tables.choices)
         _most_likely(self.tables.strategies, scramble(self.streams), choices)
         return self.as_actions(choices)
 
     def learn(self, experience: Experience) -> None:
-        _learn(self.tables, self.rule, self.offsets, self._choices, experience.games, self.streams)
+        _learn(self.tables, self.rule, self.offsets, experience.games, self.streams)
 
     def forget(self, copies: np.ndarray) -> None:
-        self.exploration.restart(copies)
+        self.exploration.elapsed[copies] = 0
         agents = self.agents_of(copies)
-        for table in self.tables:
+        for table in self.tables[:-1]:  # All but the choices.
             table[agents] = 0
-        for role, size in enumerate(self.sizes[: self._choices.shape[1]]):
+        for role, size in enumerate(self.sizes[: 1 + self.roles]):
             self.tables.strategies[agents, role, :size] = 1 / size
 
 
 @kernel
 def _sample(
-    strategies: np.ndarray,
-    sizes: tuple[int, int],
-    chances: np.ndarray,
-    streams: np.ndarray,
-    choices: np.ndarray,
+    tables: Tables, sizes: tuple[int, int], chances: np.ndarray, streams: np.ndarray
 ) -> None:
     """Draw from each strategy, or with the copy's chance from all actions alike."""
+    strategies, choices = tables.strategies, tables.choices
     seats = len(choices) // len(chances)
     for agent in range(len(choices)):
         for role in range(choices.shape[1]):
@@ -122,14 +119,10 @@ def _most_likely(strategies: np.ndarray, streams: np.ndarray, choices: np.ndarra
 
 @kernel
 def _learn(
-    tables: Tables,
-    rule: Rule,
-    offsets: np.ndarray,
-    choices: np.ndarray,
-    games: np.ndarray,
-    streams: np.ndarray,
+    tables: Tables, rule: Rule, offsets: np.ndarray, games: np.ndarray, streams: np.ndarray
 ) -> None:
     """Learn from each game of a round, in the order of the agent's neighbours."""
+    choices = tables.choices
     for agent in range(len(choices)):
         for slot in range(offsets[agent], offsets[agent + 1]):
             if games[slot, PLAYED]:
@@ -137,9 +130,8 @@ def _learn(
                 q, action = tables.q[agent, role, : rule.sizes[role]], choices[agent, role]
                 q[action] += rule.alpha * (games[slot, PAYOFF] - q[action])
                 step = rule.delta_win if _is_winning(tables, agent, role) else rule.delta_lose
-                _climb(
-                    tables.strategies[agent, role], len(q), best_of(q, streams, agent, 0.0), step
-                )
+                best = best_of(q, streams, agent, 0.0)
+                _climb(tables.strategies[agent, role], len(q), best, step)
 
 
 @inline_kernel

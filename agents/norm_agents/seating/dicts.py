@@ -23,7 +23,6 @@ class DictPolicy:
         vars(self).update(arrays=arrays, agents=arrays.description.agents)
 
     def act(self, observations: Mapping[str, np.ndarray]) -> dict[str, int]:
-        """The actions of its agents."""
         return self._by_agent(self.arrays.act([self._own("observation", observations)]).tolist())
 
     def observe(
@@ -34,7 +33,6 @@ class DictPolicy:
         truncations: Mapping[str, bool],
         infos: Mapping[str, dict[str, Any]],
     ) -> None:
-        """Learn from all that `env.step` returned."""
         if not self.arrays.learns:
             return
         first = self.agents[:1]  # All agents end together.

@@ -11,11 +11,7 @@ from norm_envs.network.infos import batch_infos
 
 
 class SeatView:
-    """Some columns of the agent axis, in rising order, as if the env had no others.
-
-    Attributes:
-        description: The static facts of those seats.
-    """
+    """Some columns of the agent axis, in rising order, as if the env had no others."""
 
     def __init__(self, env: Any, columns: Any) -> None:
         self.env, self.columns = env, np.asarray(columns)
@@ -45,8 +41,7 @@ class SeatView:
         if "games" in infos:
             own = batch_infos(self.games(infos), self.description.degrees)
         if "final_obs" in infos:
-            own |= {"final_obs": self.of(infos["final_obs"])}
-            own |= {"_final_obs": infos["_final_obs"].copy()}
+            own.update(final_obs=self.of(infos["final_obs"]), _final_obs=infos["_final_obs"].copy())
         return self.of(observations), self.of(rewards), terminations.copy(), truncations.copy(), own
 
 

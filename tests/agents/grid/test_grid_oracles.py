@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from norm_agents import make_policy
 from norm_agents.grid.planning import plan_jointly
-from norm_agents.grid.world import World
+from norm_agents.grid.tabular import World
 from norm_envs import generate_layout, list_layouts, load_layout, make_vec_env
 from norm_envs.grid.rules import SUCCEEDED, reward_table
 from norm_envs.kernels.streams import below

@@ -3,8 +3,6 @@
 A cell is a row action with a column action.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from norm_envs.kernels.compiled import inline_kernel
@@ -12,38 +10,14 @@ from norm_envs.kernels.compiled import inline_kernel
 AS_ROW, AS_COLUMN = 0, 1
 
 
-class Evidence(NamedTuple):
-    """The payoffs that each agent has had."""
-
-    counts: np.ndarray  # (agent, role, row, column)
-    means: np.ndarray  # (agent, role, row, column)
-    spreads: np.ndarray  # (agent,): the largest gap so far between a payoff and its cell's mean
-
-
-@inline_kernel
-def record(evidence: Evidence, agent: int, role: int, row: int, column: int, payoff: float) -> None:
-    """Add one game."""
-    count = evidence.counts[agent, role, row, column] + 1
-    surprise = payoff - evidence.means[agent, role, row, column]
-    evidence.counts[agent, role, row, column] = count
-    evidence.means[agent, role, row, column] += surprise / count
-    if count > 1:
-        evidence.spreads[agent] = max(evidence.spreads[agent], abs(surprise))
-
-
 @inline_kernel
 def find_bounds(
-    evidence: Evidence, agent: int, width: float, low: np.ndarray, high: np.ndarray
+    counts: np.ndarray, means: np.ndarray, doubt: float, low: np.ndarray, high: np.ndarray
 ) -> None:
     """Bound each mean (role, row, column): exactly if no payoff varied, not at all if untried."""
-    doubt = width * evidence.spreads[agent]
-    for role in range(2):
-        for row in range(low.shape[1]):
-            for column in range(low.shape[2]):
-                count = evidence.counts[agent, role, row, column]
-                margin = doubt / np.sqrt(count) if count else np.inf
-                low[role, row, column] = evidence.means[agent, role, row, column] - margin
-                high[role, row, column] = evidence.means[agent, role, row, column] + margin
+    for cell in np.ndindex(means.shape):
+        margin = doubt / np.sqrt(counts[cell]) if counts[cell] else np.inf
+        low[cell], high[cell] = means[cell] - margin, means[cell] + margin
 
 
 @inline_kernel

@@ -8,14 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from norm_agents.choices import best_of
-from norm_agents.network.momentum.evidence import (
-    AS_COLUMN,
-    AS_ROW,
-    Evidence,
-    find_bounds,
-    record,
-    rule_out,
-)
+from norm_agents.network.momentum.evidence import AS_COLUMN, AS_ROW, find_bounds, rule_out
+from norm_envs.kernels.buffers import clear
 from norm_envs.kernels.compiled import inline_kernel, kernel
 from norm_envs.kernels.streams import below, uniform
 from norm_envs.network.observation import PARTNER_ACTION, PAYOFF, PLAYED, ROLE
@@ -34,7 +28,7 @@ class Rule(NamedTuple):
 
 
 class Minds(NamedTuple):
-    """Each agent's state beside its evidence."""
+    """Each agent's state."""
 
     conventions: np.ndarray  # (agent, role)
     played: np.ndarray  # (agent, role): its last actions
@@ -43,6 +37,9 @@ class Minds(NamedTuple):
     averages: np.ndarray  # (agent, point): the running average of `shares`
     games: np.ndarray  # (agent,)
     calm_games: np.ndarray  # (agent,): its games in rounds without a clash
+    counts: np.ndarray  # (agent, role, row, column): its games in each cell
+    means: np.ndarray  # (agent, role, row, column): their mean payoff
+    spreads: np.ndarray  # (agent,): the largest gap so far between a payoff and its cell's mean
 
 
 class Scratch(NamedTuple):
@@ -68,17 +65,17 @@ def draw_first(
 
 
 @kernel
-def experiment(rule: Rule, minds: Minds, counts: np.ndarray, streams: np.ndarray) -> None:
+def experiment(rule: Rule, minds: Minds, streams: np.ndarray) -> None:
     """Play the convention, or by chance a reply to it that the agent has not tried."""
-    rows, columns = counts.shape[2:]
+    rows, columns = minds.counts.shape[2:]
     budget = rule.curiosity * (rows + columns)
     for agent in range(len(streams)):
         row, column = minds.conventions[agent, 0], minds.conventions[agent, 1]
         if uniform(streams, agent) * budget > minds.calm_games[agent]:
             new_row, new_column = below(streams, agent, rows), below(streams, agent, columns)
             row, column = (
-                row if counts[agent, AS_ROW, new_row, column] else np.uint8(new_row),
-                column if counts[agent, AS_COLUMN, row, new_column] else np.uint8(new_column),
+                row if minds.counts[agent, AS_ROW, new_row, column] else np.uint8(new_row),
+                column if minds.counts[agent, AS_COLUMN, row, new_column] else np.uint8(new_column),
             )
         minds.played[agent, 0], minds.played[agent, 1] = row, column if rule.roles else row
 
@@ -87,7 +84,6 @@ def experiment(rule: Rule, minds: Minds, counts: np.ndarray, streams: np.ndarray
 def learn(
     rule: Rule,
     minds: Minds,
-    evidence: Evidence,
     scratch: Scratch,
     offsets: np.ndarray,
     games: np.ndarray,
@@ -96,11 +92,11 @@ def learn(
     """One round for every agent. Its time runs in games, of which `degree` make a round."""
     for agent in range(len(streams)):
         own = games[offsets[agent] : offsets[agent + 1]]
-        degree, played = len(own), _watch(minds, evidence, agent, own)
+        degree, played = len(own), _watch(minds, agent, own)
         if not played:
             continue
-        width = rule.caution * np.log1p(minds.games[agent] / degree)
-        find_bounds(evidence, agent, width, scratch.low, scratch.high)
+        doubt = rule.caution * np.log1p(minds.games[agent] / degree) * minds.spreads[agent]
+        find_bounds(minds.counts[agent], minds.means[agent], doubt, scratch.low, scratch.high)
         # Under pairwise play a share fades, and counts as gone below half a neighbour.
         shares, least = minds.shares[agent], 0.5 / degree
         _find_offers(shares, least, rule.roles, scratch.on_offer)
@@ -119,7 +115,7 @@ def learn(
 
 
 @inline_kernel
-def _watch(minds: Minds, evidence: Evidence, agent: int, games: np.ndarray) -> int:
+def _watch(minds: Minds, agent: int, games: np.ndarray) -> int:
     """Step 1: take in one agent's games, and return their number."""
     played = 0
     for slot in range(len(games)):
@@ -127,7 +123,7 @@ def _watch(minds: Minds, evidence: Evidence, agent: int, games: np.ndarray) -> i
     if not played:
         return 0
     minds.games[agent] += played
-    shares, averages, rows = minds.shares[agent], minds.averages[agent], evidence.means.shape[2]
+    shares, averages, rows = minds.shares[agent], minds.averages[agent], minds.means.shape[2]
     window = min(minds.games[agent], len(games))
     for point in range(len(shares)):
         shares[point] *= 1 - played / window
@@ -136,7 +132,12 @@ def _watch(minds: Minds, evidence: Evidence, agent: int, games: np.ndarray) -> i
             role, theirs = int(games[slot, ROLE]), int(games[slot, PARTNER_ACTION])
             own = int(np.int64(minds.played[agent, role]))
             row, column = (own, theirs) if role == AS_ROW else (theirs, own)
-            record(evidence, agent, role, row, column, games[slot, PAYOFF])
+            cell = agent, role, row, column
+            count, surprise = minds.counts[cell] + 1, games[slot, PAYOFF] - minds.means[cell]
+            minds.counts[cell] = count
+            minds.means[cell] += surprise / count
+            if count > 1:
+                minds.spreads[agent] = max(minds.spreads[agent], abs(surprise))
             shares[theirs + rows * (role == AS_ROW)] += 1 / window
     rate = played / min(minds.games[agent], 2 * len(games))  # 1 in the first round, then 1/2.
     for point in range(len(shares)):
@@ -203,8 +204,7 @@ def _score_replies(averages: np.ndarray, roles: bool, scratch: Scratch) -> None:
     """Score each convention by the most that it may earn against the average partners."""
     rows, columns = scratch.on_offer.shape
     worth = scratch.support
-    for point in range(len(worth)):
-        worth[point] = 0
+    clear(worth)
     for row in range(rows):
         for column in range(columns):
             if averages[rows + column]:
