@@ -6,8 +6,8 @@ require_extra("sb3", "stable_baselines3", "torch")
 
 from norm_baselines.sb3.checkpoint import load_models  # noqa: E402
 from norm_baselines.sb3.evaluation import EvalCallback, evaluate_policy  # noqa: E402
-from norm_baselines.sb3.policy import load_policy, model_policy  # noqa: E402
-from norm_baselines.sb3.saving import save_policy  # noqa: E402
+from norm_baselines.sb3.own_models import model_policy, save_policy  # noqa: E402
+from norm_baselines.sb3.policy import load_policy  # noqa: E402
 from norm_baselines.sb3.settings import Settings  # noqa: E402
 from norm_baselines.sb3.training import train  # noqa: E402
 from norm_baselines.sb3.vec_env import SB3VecEnv, make_sb3_env  # noqa: E402

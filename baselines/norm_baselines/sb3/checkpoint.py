@@ -4,11 +4,12 @@
 writes. `replay_0.pkl`, ... let DQN resume. Only `load_models` unpickles them.
 """
 
+import functools
 import io
 import json
 import os
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -105,13 +106,15 @@ def check_fit(path: PathLike, metadata: dict[str, Any], description: Description
         )
 
 
-def load_networks(path: PathLike, inputs: int, outputs: int) -> list[torch.nn.Module]:
-    """The networks that choose a checkpoint's actions, in seat order. It runs no code."""
-    metadata, file = read_metadata(path), checkpoint_file(path)
-    with zipfile.ZipFile(file) as archive:
-        models = [_member(archive, name) for name in _model_names(metadata)]
+@functools.lru_cache(maxsize=32)
+def load_networks(file: Path, sizes: tuple[int, int], *stamp: int) -> list[torch.nn.Module]:
+    """The networks that choose a checkpoint's actions, in seat order. It runs no code.
+
+    An evaluation makes a policy for each seat and episode. While `stamp` stays, they share a load.
+    """
+    models = list(_members(file, "model_{}.zip"))
     try:
-        return [read_network(saved, inputs, outputs) for saved in models]
+        return [read_network(saved, *sizes) for saved in models]
     except NeedsCodeError as part:
         raise InputError(
             f"{file} cannot be played from its weights alone, since it needs code: {part}. If you "
@@ -126,28 +129,26 @@ def load_models(path: PathLike, envs: Sequence[VecEnv] | None = None) -> list[An
 
     With an env for each model, they are ready to go on learning.
     """
-    metadata, file, models = read_metadata(path), checkpoint_file(path), []
+    metadata, file = read_metadata(path), checkpoint_file(path)
     cls = ALGORITHMS[metadata["algorithm"]]
-    with zipfile.ZipFile(file) as archive:
-        for index, name in enumerate(_model_names(metadata)):
-            saved = _member(archive, name)
-            # With its saved seed, loading would reseed the caller's global generators.
-            model = cls.load(saved, envs[index] if envs else None, "cpu", seed=None)
-            if envs and metadata["training"] and metadata["algorithm"] == "dqn":
-                model.load_replay_buffer(_member(archive, f"replay_{index}.pkl"))
-            models.append(model)
+    models = [  # With its saved seed, loading would reseed the caller's global generators.
+        cls.load(saved, envs[index] if envs else None, "cpu", seed=None)
+        for index, saved in enumerate(_members(file, "model_{}.zip"))
+    ]
+    if envs and metadata["training"] and metadata["algorithm"] == "dqn":
+        for model, saved in zip(models, _members(file, "replay_{}.pkl"), strict=True):
+            model.load_replay_buffer(saved)
     return models
 
 
-def _model_names(metadata: dict[str, Any]) -> list[str]:
-    return [f"model_{index}.zip" for index in range(len(metadata["seats"] or [0]))]
-
-
-def _member(archive: zipfile.ZipFile, name: str) -> io.BytesIO:
-    try:
-        return io.BytesIO(archive.read(name))
-    except (zipfile.BadZipFile, KeyError):
-        raise InputError(f"{archive.filename} is damaged: cannot read its {name}.") from None
+def _members(file: Path, pattern: str) -> Iterator[io.BytesIO]:
+    """One kind of file of each model."""
+    with zipfile.ZipFile(file) as archive:
+        for name in map(pattern.format, range(len(read_metadata(file)["seats"] or [0]))):
+            try:
+                yield io.BytesIO(archive.read(name))
+            except (zipfile.BadZipFile, KeyError):
+                raise InputError(f"{file} is damaged: cannot read its {name}.") from None
 
 
 def _spaces(description: Description) -> dict[str, Any]:

@@ -1,25 +1,14 @@
 """Trained models as ordinary policies."""
 
-import functools
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3 import DQN
 
-from norm_agents.policy import Policy, Seating, describe
-from norm_agents.registry import seat_policy
-from norm_baselines.sb3.checkpoint import (
-    PathLike,
-    check_fit,
-    checkpoint_file,
-    load_networks,
-    read_metadata,
-)
-from norm_baselines.sb3.networks import ModelNetwork
-from norm_baselines.sb3.observations import check_observations
+from norm_agents.choices import highest
+from norm_agents.policy import Policy, Seating, describe, seat_policy
+from norm_baselines.sb3 import checkpoint
 from norm_envs import Description
 from norm_envs.checks import flag
 from norm_envs.description import Agents
@@ -28,7 +17,7 @@ from norm_envs.kernels.streams import Seed, uniform
 
 
 def load_policy(
-    path: PathLike,
+    path: checkpoint.PathLike,
     env: Any,
     *,
     agents: Agents | None = None,
@@ -46,42 +35,17 @@ def load_policy(
         seed: Copy `i` gets `seed + i`, or `seed[i]` of a sequence.
         deterministic: Play the most likely action, as DQN always does, instead of drawing one.
     """
-    description, file = describe(env), checkpoint_file(path)
-    description = description if agents is None else description.select(agents)
-    status = file.stat()
-    metadata = read_metadata(file)
-    check_fit(path, metadata, description)
-    sizes = len(description.observation_space.low), int(description.action_space.n)
-    return seat_policy(
-        Trained,
-        env,
-        None if agents is None else description.agents,
-        seed,
-        networks=_load_networks(file.resolve(), sizes, status.st_mtime_ns, status.st_size),
-        seats=metadata["seats"],
-        deterministic=flag("deterministic", deterministic) or metadata["algorithm"] == "dqn",
-    )
-
-
-def model_policy(
-    model: Any,
-    env: Any,
-    *,
-    agents: Agents | None = None,
-    seed: Seed = None,
-    deterministic: bool = False,
-) -> Any:
-    """A PPO, A2C or DQN model with any layers as a policy. The rest is as for `load_policy`."""
-    check_observations(model, describe(env))
-    return seat_policy(
-        Trained,
-        env,
-        agents,
-        seed,
-        networks=[ModelNetwork(model)],
-        seats=None,
-        deterministic=flag("deterministic", deterministic) or isinstance(model, DQN),
-    )
+    own, file = describe(env), checkpoint.checkpoint_file(path).resolve()
+    own = own if agents is None else own.select(agents)
+    status, metadata = file.stat(), checkpoint.read_metadata(path)
+    checkpoint.check_fit(path, metadata, own)
+    sizes = len(own.observation_space.low), int(own.action_space.n)
+    form = {
+        "networks": checkpoint.load_networks(file, sizes, status.st_mtime_ns, status.st_size),
+        "seats": metadata["seats"],
+        "deterministic": flag("deterministic", deterministic) or metadata["algorithm"] == "dqn",
+    }
+    return seat_policy(Trained, env, None if agents is None else own.agents, seed, **form)
 
 
 class Trained(Policy[Description]):
@@ -100,16 +64,13 @@ class Trained(Policy[Description]):
         seating: Seating,
         *,
         networks: Sequence[torch.nn.Module],
-        seats: list[int] | None,
+        seats: list[int] | None = None,
         deterministic: bool,
     ) -> None:
         super().__init__(seating)
-        self._networks = (
-            networks
-            if seats is None
-            else [networks[seats.index(seat)] for seat in self.description.seats]
-        )
-        self._deterministic = deterministic
+        if seats is not None:
+            networks = [networks[seats.index(seat)] for seat in self.description.seats]
+        self._networks, self._deterministic = networks, deterministic
         self._outputs = np.zeros((*self.shape, self.description.action_space.n), np.float32)
 
     def choose(self, observations: np.ndarray) -> np.ndarray:
@@ -134,23 +95,14 @@ class Trained(Policy[Description]):
         return self._outputs.argmax(axis=2)
 
 
-@functools.lru_cache(maxsize=32)
-def _load_networks(file: Path, sizes: tuple[int, int], *stamp: int) -> list[torch.nn.Module]:
-    """An evaluation makes a policy for each seat and episode, and they all share one load."""
-    return load_networks(file, *sizes)
-
-
 @kernel
 def _draw_from_softmax(logits: np.ndarray, streams: np.ndarray, actions: np.ndarray) -> None:
-    for agent in range(len(actions)):
-        own = logits[agent]
-        highest, total = own[0], 0.0
+    for agent, own in enumerate(logits):
+        peak, total = highest(own), 0.0
         for logit in own:
-            highest = max(highest, logit)
-        for logit in own:
-            total += np.exp(logit - highest)
-        action, left = 0, uniform(streams, agent) * total - np.exp(own[0] - highest)
+            total += np.exp(logit - peak)
+        action, left = 0, uniform(streams, agent) * total - np.exp(own[0] - peak)
         while left >= 0 and action < len(own) - 1:
             action += 1
-            left -= np.exp(own[action] - highest)
+            left -= np.exp(own[action] - peak)
         actions[agent] = action

@@ -2,18 +2,24 @@
 
 import dataclasses
 import functools
+import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from norm_agents import load_factory
+import numpy as np
+
 from norm_agents.protocol import Spec
+from norm_agents.registry import POLICIES, load_factory
 from norm_agents.seat import among_partners
+from norm_baselines.digests import digest
 from norm_baselines.runner import make_runs_env, run_seeds
 from norm_baselines.sb3.algorithms import hyperparameters
 from norm_baselines.sb3.wrappers import ProgressReward
 from norm_baselines.scenarios import list_scenarios, make_vec_scenario, standard_scenarios, suites
+from norm_baselines.scenarios.catalogue import SCENARIOS
+from norm_baselines.scenarios.core import ScenarioCore
 from norm_envs import InputError, Node, list_envs
 from norm_envs.checks import integer, number, one_of, within_limit
 from norm_envs.plugins import newest
@@ -123,6 +129,29 @@ class Settings:
             default = max(DEFAULT_ROWS // self._env(name, 1, "sizing").num_agents, MIN_EPISODES)
             envs.append(self._with_partners(self._env(name, copies or default, "scoring")))
         return envs
+
+    def input_digests(self, envs: Sequence[Any]) -> dict[str, str]:
+        """A SHA-256 for each input of some unplayed envs, and for a user's scenario or partners.
+
+        Options only name a file, or show part of an array. Checkpoints store these digests.
+        """
+        hashes: dict[str, Any] = {}
+        own = {}
+        for env in envs:
+            core = env.core
+            if isinstance(core, ScenarioCore):
+                if core.scenario.name not in SCENARIOS.built_in:
+                    partners = [(group.factory(), group.seats) for group in core.scenario.partners]
+                    own["scenario"] = digest([core.env_options, partners])
+                core = core.env.core
+            for name, arrays in suites.SUITES[env.description.family].inputs(core).items():
+                for array in arrays:
+                    values = np.asarray(array, "<f8")
+                    content = str(values.shape).encode() + values.tobytes()
+                    hashes.setdefault(name, hashlib.sha256()).update(content)
+        if self.partners is not None and str(self.partners) not in POLICIES.built_in:
+            own["partners"] = digest(load_factory(self.partners))
+        return {name: each.hexdigest() for name, each in hashes.items()} | own
 
     @property
     def _partners_name(self) -> str | None:

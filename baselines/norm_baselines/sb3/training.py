@@ -11,21 +11,12 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from norm_agents.registry import POLICIES, load_factory, seat_policy
-from norm_baselines.digests import digest
+from norm_agents.policy import seat_policy
 from norm_baselines.files import claim_folder, write_atomically
 from norm_baselines.runner import run_seeds
-from norm_baselines.sb3 import checkpoint
-from norm_baselines.sb3.algorithms import (
-    check_run,
-    count_updates,
-    hyperparameters,
-    new_model,
-    set_schedule,
-)
+from norm_baselines.sb3 import algorithms, checkpoint
 from norm_baselines.sb3.curves import score, write_curve
 from norm_baselines.sb3.independent import SeatView, learn_together
-from norm_baselines.sb3.inputs import input_digests
 from norm_baselines.sb3.networks import ModelNetwork
 from norm_baselines.sb3.policy import Trained
 from norm_baselines.sb3.settings import Settings
@@ -71,13 +62,13 @@ def train(
     episodes = None if episodes is None else integer("episodes", episodes, 1, 100_000)
     torch.set_num_threads(integer("threads", threads, 1, 1024))
     run = _Run(settings, Path(out), episodes, on_score)
-    check_run(settings.algorithm, run.options, run.learners_envs[0], steps)
+    algorithms.check_run(settings.algorithm, run.options, run.learners_envs[0], steps)
     with claim_folder(run.out, "training", lambda: run.take_over(resume)):
         if run.curve and run.curve[-1]["agent_steps"] >= steps:
             # A killed run may have written its last checkpoint and not its curve.
             write_curve(run.out, pd.DataFrame(run.curve), settings.title)
         else:
-            on_start(count_updates(run.options, run.learners_envs[0], steps))
+            on_start(algorithms.count_updates(run.options, run.learners_envs[0], steps))
             run.begin()
             run.learn(steps, _Reporter(run, interval, on_progress))
             run.save()
@@ -91,12 +82,10 @@ class _Run:
         self, settings: Settings, out: Path, episodes: int | None, on_score: Callable[[Row], None]
     ) -> None:
         self.settings, self.out, self.on_score = settings, out, on_score
-        self.options = hyperparameters(settings.algorithm, settings.algorithm_options)
+        self.options = algorithms.hyperparameters(settings.algorithm, settings.algorithm_options)
         self.scoring_envs = settings.scoring_envs(episodes)
         self.env = SB3VecEnv(*settings.training_envs())
-        self.inputs = input_digests(self.env.envs)
-        if settings.partners is not None and str(settings.partners) not in POLICIES.built_in:
-            self.inputs["partners"] = digest(load_factory(settings.partners))
+        self.inputs = settings.input_digests(self.env.envs)
         self.description = self.env.envs[0].description
         self.seats = self.description.seats.tolist() if settings.setup == "independent" else None
         count = len(self.seats or ())
@@ -124,8 +113,9 @@ class _Run:
         if self.curve:
             self.models = checkpoint.load_models(self.out, self.learners_envs)
             return
+        algorithm = self.settings.algorithm
         self.models = [
-            new_model(self.settings.algorithm, self.options, env, self._seed("model", index))
+            algorithms.new_model(algorithm, self.options, env, self._seed("model", index))
             for index, env in enumerate(self.learners_envs)
         ]
         self.save()
@@ -136,17 +126,14 @@ class _Run:
 
     def learn(self, steps: int, reporter: BaseCallback) -> None:
         """The last model reports: by its turn, the others have made the same update."""
-        learners, before = [], self._weights()
+        learners, before, left = [], self._weights(), steps - self.steps
         for model in self.models:
-            set_schedule(model, self.options, steps)
+            algorithms.set_schedule(model, self.options, steps)
             model.set_logger(Logger(None, []))
             model.set_random_seed(self._seed("from step", self.steps))
             callback = reporter if model is self.models[-1] else None
-            learners.append(
-                functools.partial(
-                    model.learn, steps - self.steps, callback, None, reset_num_timesteps=False
-                )
-            )
+            learn = functools.partial(model.learn, left, callback, None, reset_num_timesteps=False)
+            learners.append(learn)
         if self.views:
             learn_together(self.env, self.views, learners)
         else:

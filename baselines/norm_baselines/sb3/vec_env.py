@@ -74,12 +74,8 @@ class SB3VecEnv(VecEnv):
             rewards.append(step[1])
             dones.append(step[2] | step[3])
             infos += _row_infos(*step[2:])
-        return (
-            np.concatenate(observations),
-            np.concatenate(rewards, dtype=np.float32),
-            np.concatenate(dones),
-            infos,
-        )
+        paid = np.concatenate(rewards, dtype=np.float32)
+        return np.concatenate(observations), paid, np.concatenate(dones), infos
 
     def close(self) -> None:
         for env in self.envs:
