@@ -12,8 +12,8 @@ from pettingzoo.utils import parallel_to_aec
 from norm_envs.checks import InputError, integer, one_of
 from norm_envs.core import Batch
 from norm_envs.family import Family
-from norm_envs.grid.family import GRID
-from norm_envs.network.family import NETWORK
+from norm_envs.grid.env import GRID
+from norm_envs.network.env import NETWORK
 from norm_envs.options import checked_options, keyword_defaults
 from norm_envs.plugins import Registry, newest
 

@@ -3,11 +3,13 @@
 import contextlib
 import io
 import os
-from collections.abc import Callable, Collection, Iterator
+import zipfile
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 import pandas as pd
 
 from norm_envs import InputError
@@ -68,20 +70,38 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     partial.replace(path)
 
 
-def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    """Save a table without its index. Text that a spreadsheet would run gets a leading `'`."""
+def write_files(folder: Path, files: Mapping[str, Any]) -> None:
+    """Write each by its name: a table as .csv, a figure as .png, a dict of arrays as .npz."""
+    encoders: dict[str, Any] = {".csv": _as_csv, ".png": as_png, ".npz": _as_npz}
+    for name, content in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        is_plain = isinstance(content, str | bytes)
+        write_atomically(path, content if is_plain else encoders[path.suffix](content))
+
+
+def as_png(figure: Any) -> bytes:
+    """A matplotlib figure as the content of a file."""
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+    return buffer.getvalue()
+
+
+def _as_csv(frame: pd.DataFrame) -> str:
+    """A table without its index. Text that a spreadsheet would run gets a leading `'`."""
     guarded = frame.rename(columns=_as_text)
     for place, dtype in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             values = [_as_text(value) for value in frame.iloc[:, place].tolist()]
             guarded.isetitem(place, pd.Series(values, frame.index, object))
     # With this line end, text that holds either of its characters is quoted.
-    write_atomically(path, guarded.to_csv(index=False, lineterminator="\r\n"))
+    return guarded.to_csv(index=False, lineterminator="\r\n")
 
 
-def as_png(figure: Any, dpi: int) -> bytes:
-    """A matplotlib figure as the content of a file."""
-    figure.savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
+def _as_npz(arrays: Mapping[str, np.ndarray]) -> bytes:
+    """`np.savez` would take the names `file` and `allow_pickle` for its own arguments."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array)
     return buffer.getvalue()
 
 

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+RESAMPLES = 5000
+_ENDS = ("", "_low", "_high")
+
 
 class Estimate(NamedTuple):
     """A value and its interval."""
@@ -39,3 +42,35 @@ def mean_interval(
     """The mean, or each column's, with Student's interval cut to the possible values."""
     mean, margin = values.mean(), stats.t.ppf(0.975, len(values) - 1) * values.sem()
     return Estimate(mean, np.maximum(mean - margin, least), np.minimum(mean + margin, most))
+
+
+def interquartile_mean(scores: np.ndarray) -> Estimate:
+    """The mean of the middle half of all scores (run, scenario), as Agarwal et al. (2021) advise.
+
+    Its interval is a stratified bootstrap's, which draws the runs of each scenario anew.
+    """
+    runs, scenarios = scores.shape
+    picks = np.random.default_rng(0).integers(runs, size=(RESAMPLES, runs, scenarios))
+    resamples = scores[picks, np.arange(scenarios)].reshape(RESAMPLES, -1)
+    values = stats.trim_mean(np.vstack([scores.ravel(), resamples]), 0.25, axis=1)
+    return bootstrap_interval(values)
+
+
+def bootstrap_interval(values: np.ndarray) -> Estimate:
+    """The first value is the sample's own, and the others are those of its resamples."""
+    return Estimate(float(values[0]), *np.percentile(values[1:], [2.5, 97.5]).tolist())
+
+
+def columns(**estimates: Estimate) -> dict[str, float]:
+    """Three columns for each estimate: `<name>`, `<name>_low` and `<name>_high`."""
+    return {name + end: each[i] for name, each in estimates.items() for i, end in enumerate(_ENDS)}
+
+
+def band(rows: pd.DataFrame, name: str) -> np.ndarray:
+    """An estimate's three columns."""
+    return rows[[name + end for end in _ENDS]].to_numpy()
+
+
+def written(rows: pd.DataFrame, name: str, form: str) -> list[str]:
+    """Such as "0.52 (0.49 to 0.55)"."""
+    return [format(Estimate(*row), form) for row in band(rows, name)]

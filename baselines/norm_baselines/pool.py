@@ -11,6 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
+from norm_baselines.terminal import progress
 from norm_envs.checks import integer
 from norm_envs.plugins import portable
 
@@ -35,6 +36,16 @@ def run_jobs(jobs: Sequence[Job], workers: int | None = None) -> Finished:
     """
     workers = count_workers(workers)
     return _in_this_process(jobs) if workers == 1 else _in_workers(jobs, workers)
+
+
+def results_of(jobs: Sequence[Job], workers: int | None, what: str) -> list[Any]:
+    """What the jobs return, in their order. A terminal shows their progress as `what`."""
+    results = {}
+    with progress(what, len(jobs)) as report:
+        for index, future in run_jobs(jobs, workers):
+            results[index] = future.result()
+            report(len(results))
+    return [results[index] for index in range(len(jobs))]
 
 
 def _in_this_process(jobs: Sequence[Job]) -> Finished:

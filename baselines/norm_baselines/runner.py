@@ -99,7 +99,7 @@ def play_runs(
     env: Any,
     factory: Factory,
     seeds: list[int],
-    on_step: Callable[[], None] | None = None,
+    on_step: Callable[[int], None] = lambda steps: None,
     *,
     judged: Container[int] | None = None,
     keep_curves: bool = True,
@@ -117,15 +117,14 @@ def play_runs(
     rounds = itertools.count(1)
 
     def follow(step: Step, _: np.ndarray) -> None:
-        if times and (judged is None or next(rounds) in judged or "final_info" in step[4]):
+        on_step(played := next(rounds))
+        if times and (judged is None or played in judged or "final_info" in step[4]):
             now = env.agreement(greedy_choices(policy))
             for name, (unit, percent) in _TIMES.items():
                 first = (now["norm_agreement"] >= percent / 100) & np.isnan(times[name])
                 times[name][first] = now[unit][first]
             if keep_curves:
                 trace.append(now)
-        if on_step is not None:
-            on_step()
 
     _, returns, last = play_episodes(env, policy, seeds, follow)
     table = pd.DataFrame({"seed": seeds, "mean_return": returns, **last, **times})

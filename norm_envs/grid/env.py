@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from norm_envs.family import Family
 from norm_envs.grid.batch import step_single
 from norm_envs.grid.core import GridCore
-from norm_envs.grid.layout import Layout
+from norm_envs.grid.layout import Layout, list_layouts
 from norm_envs.grid.match import TERMINATED, TRUNCATED
+from norm_envs.grid.metrics import METRICS
 from norm_envs.grid.rules import OUTCOMES
 from norm_envs.kernels.compiled import Pinned
 from norm_envs.shells.base import NOT_RUNNING
@@ -95,3 +97,16 @@ class GridVectorEnv(VectorShell[GridCore]):
     def history(self) -> np.ndarray:
         """Records of shape (num_envs, rounds). A copy's first `metrics()["rounds"]` are valid."""
         return self.core.matches.history.copy()
+
+
+GRID = Family(
+    "grid",
+    GridCore,
+    GridEnv,
+    GridVectorEnv,
+    scene="norm_envs.rendering.grid:GridScene",
+    default_partner="norm_learning",
+    metrics=METRICS,
+    file_options={"layout": list_layouts},
+    list_options=("layout",),
+)

@@ -8,8 +8,11 @@ import numpy as np
 
 from norm_envs.checks import integer
 from norm_envs.core import Metrics
+from norm_envs.family import Family
 from norm_envs.network.core import NetworkCore
 from norm_envs.network.game import Game
+from norm_envs.network.metrics import LABEL_METRICS, METRICS
+from norm_envs.populations.topologies import list_topologies
 from norm_envs.shells.base import Shell
 from norm_envs.shells.parallel import ParallelShell, only_copy
 from norm_envs.shells.vector import VectorShell
@@ -85,3 +88,20 @@ class NetworkVectorEnv(NetworkShell, VectorShell[NetworkCore]):
         """The metrics that are cheap enough for every round: the two agreements and the totals."""
         checked = None if actions is None else self.core.checked(actions)
         return self.core.metrics(checked, brief=True)
+
+
+NETWORK = Family(
+    "network",
+    NetworkCore,
+    NetworkEnv,
+    NetworkVectorEnv,
+    scene="norm_envs.rendering.network:NetworkScene",
+    default_partner="ev_l",
+    metrics=METRICS,
+    label_metrics=LABEL_METRICS,
+    judges_choices=True,
+    seeded_options=("graph_seed",),
+    file_options={"topology": list_topologies},
+    list_options=("game", "topology", "label_groups", "columns"),
+    short_options={"max_cycles": 20},
+)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from norm_baselines.files import check_free, claim_folder, write_atomically, write_csv
+from norm_baselines.files import check_free, claim_folder, write_atomically, write_files
 from norm_envs import InputError
 
 
@@ -63,7 +63,7 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
 
 def test_formulas_become_text_and_numbers_stay_numbers(tmp_path):
     frame = pd.DataFrame({"=head": ["-a", " +b", "c=d"], "mixed": [-1, "@e", None], "x": -0.5})
-    write_csv(tmp_path / "table.csv", frame)
+    write_files(tmp_path, {"table.csv": frame})
     lines = (tmp_path / "table.csv").read_text().splitlines()
     assert lines == ["'=head,mixed,x", "'-a,-1,-0.5", "' +b,'@e,-0.5", "c=d,,-0.5"]
 
@@ -71,7 +71,7 @@ def test_formulas_become_text_and_numbers_stay_numbers(tmp_path):
 @given(st.text("=+-@\t\r\n,\"' aé", min_size=1))
 def test_any_text_is_one_cell_and_no_formula(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "text.csv"
-    write_csv(path, pd.DataFrame({"number": [1], "text": [text]}))
+    write_files(path.parent, {path.name: pd.DataFrame({"number": [1], "text": [text]})})
     (read,) = pd.read_csv(path, dtype=str, keep_default_na=False)["text"]
     assert read in (text, f"'{text}")
     assert not read.lstrip().startswith(tuple("=+-@"))

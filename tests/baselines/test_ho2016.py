@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from norm_baselines.intervals import Estimate, mean_interval
-from norm_baselines.studies import Settings, ho2016, published
+from norm_baselines.reproduce.ho2016 import published
+from norm_baselines.studies import Settings, ho2016
 from norm_baselines.studies.ho2016 import courtyard, hallway
 from norm_baselines.studies.ho2016.courtyard import FEATURE_SETS
 from norm_baselines.studies.ho2016.hallway import MODELS

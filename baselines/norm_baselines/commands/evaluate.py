@@ -1,7 +1,5 @@
 """`norm-envs evaluate`, and the three commands that a flag chooses in its place."""
 
-import contextlib
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,13 +8,7 @@ import typer
 
 from norm_baselines.evaluation import crossplay, leaderboard, running
 from norm_baselines.scenarios import get_scenario, list_scenarios, load_scenarios
-from norm_baselines.terminal import (
-    EnvOptions,
-    PolicyOptions,
-    parse_options,
-    print_table,
-    progress_bar,
-)
+from norm_baselines.terminal import EnvOptions, PolicyOptions, parse_options, print_table, progress
 
 Suite = Annotated[str | None, typer.Option(help="network or grid.")]
 Split = Annotated[str | None, typer.Option(help="test, train or all.")]
@@ -51,7 +43,7 @@ def command(
     seeds. --list, --leaderboard and --cross-play ENV do other jobs, and each has its own --help.
     """
     loaded = None if scenarios is None else load_scenarios(scenarios)
-    with _progress("Scenarios") as report:
+    with progress("Scenarios") as report:
         result = running.evaluate(
             policy,
             suite,
@@ -97,17 +89,8 @@ def rank_baselines(
     seed: Seed = 0,
 ) -> None:
     """Score all reference policies and SB3 baselines."""
-    with _progress("Policies") as report:
-        page = leaderboard.make_leaderboard(
-            out,
-            training_steps=training_steps,
-            models=models,
-            episodes=episodes,
-            seed=seed,
-            workers=workers,
-            on_progress=report,
-        )
-    print(page)
+    how = {"training_steps": training_steps, "episodes": episodes, "seed": seed}
+    print(leaderboard.make_leaderboard(out, models=models, workers=workers, **how))
     _print_folder(out)
 
 
@@ -120,7 +103,7 @@ def pair_policies(
     out: Annotated[Path | None, OUT] = None,
 ) -> None:
     """Play every ordered pair of two or more policies."""
-    with _progress("Pairs") as report:
+    with progress("Pairs") as report:
         pairs = crossplay.cross_play(
             policy,
             env,
@@ -137,13 +120,6 @@ def pair_policies(
 
 
 BY_FLAG = {"--list": show_scenarios, "--leaderboard": rank_baselines, "--cross-play": pair_policies}
-
-
-@contextlib.contextmanager
-def _progress(what: str) -> Iterator[Callable[[int, int], None]]:
-    with progress_bar() as progress:
-        task = progress.add_task(what, total=None)
-        yield lambda done, total: progress.update(task, completed=done, total=total)
 
 
 def _print_folder(out: Path | None) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 import typer
 
 from norm_agents import load_factory
-from norm_baselines.studies.published import HALLWAY, MEASURES
+from norm_baselines.reproduce.ho2016.published import HALLWAY, MEASURES
 from norm_baselines.terminal import EnvOptions, PolicyOptions, parse_options, print_table
 from norm_envs import InputError, env_options, full_id, make_env
 from norm_envs.checks import one_of, require_extra
-from norm_envs.grid.family import GRID
+from norm_envs.grid.env import GRID
 from norm_envs.grid.rules import ACTION_NAMES, WAIT
 from norm_envs.registry import family_of
 

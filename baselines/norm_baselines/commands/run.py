@@ -10,13 +10,7 @@ import typer
 from norm_agents import load_factory
 from norm_baselines.recording import MAX_FPS, GifRecorder
 from norm_baselines.runner import METRICS, Factory, make_runs_env, play_runs, run_seeds
-from norm_baselines.terminal import (
-    EnvOptions,
-    PolicyOptions,
-    parse_options,
-    print_table,
-    progress_bar,
-)
+from norm_baselines.terminal import EnvOptions, PolicyOptions, parse_options, print_table, progress
 from norm_envs.checks import number, require_extra
 from norm_envs.registry import family_of
 
@@ -80,13 +74,12 @@ def command(
 def _play(
     env: Any, factory: Factory, seeds: list[int], recorder: GifRecorder | None = None
 ) -> pd.DataFrame:
-    with progress_bar() as progress:
-        task = progress.add_task("Recording" if recorder else "Playing", total=env.max_cycles)
+    with progress("Recording" if recorder else "Playing", env.max_cycles) as report:
 
-        def advance() -> None:
+        def advance(steps: int) -> None:
             if recorder:
                 recorder.offer(lambda: env.render()[0])
-            progress.advance(task)
+            report(steps)
 
         return play_runs(env, factory, seeds, advance, keep_curves=False).table
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from norm_baselines.terminal import EnvOptions, PolicyOptions, parse_options, progress_bar
+from norm_baselines.terminal import EnvOptions, PolicyOptions, parse_options, progress
 
 FEW_UPDATES = 10
 
@@ -79,8 +79,19 @@ def command(
     )
     if resume and not (out / sb3.checkpoint.FILE_NAME).exists():
         print(f"{out} holds no run to resume, so a new one begins.", flush=True)
-    with progress_bar() as progress:
-        task = progress.add_task("Training", total=steps)
+    trained = False
+
+    def begin(updates: int) -> None:
+        nonlocal trained
+        trained = True
+        if updates < FEW_UPDATES:
+            print(
+                f"This run makes only {updates} update{'s' * (updates > 1)}, so it will learn "
+                "little. Raise --steps, or lower --num-envs.",
+                flush=True,
+            )
+
+    with progress("Training", steps) as report:
         curve = sb3.train(
             settings,
             out,
@@ -89,23 +100,14 @@ def command(
             checkpoints=checkpoints,
             episodes=episodes,
             threads=threads,
-            on_start=_warn_of_few,
-            on_progress=lambda done: progress.update(task, completed=done),
+            on_start=begin,
+            on_progress=report,
             on_score=_print_score,
         )
-    if not progress.tasks[0].completed:
+    if not trained:
         print("Nothing was trained, since the run has these steps already. Raise --steps for more.")
     print(f"{settings.title}, {curve['agent_steps'].max():,} steps.")
     print(f"{out} holds checkpoint.zip, curve.csv and curve.png. Use it with --policy {out}")
-
-
-def _warn_of_few(updates: int) -> None:
-    if updates < FEW_UPDATES:
-        print(
-            f"This run makes only {updates} update{'s' * (updates > 1)}, so it will learn little. "
-            "Raise --steps, or lower --num-envs.",
-            flush=True,
-        )
 
 
 def _print_score(row: dict[str, Any]) -> None:

@@ -1,11 +1,9 @@
 """The benchmark's plots."""
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from norm_baselines.colours import BLUE, GREY, VERMILION
+from norm_baselines.plotting import BLUE, GREY, VERMILION, new_panels, plot_cells, plot_intervals
 
 LOWEST = -1.5  # Scores have no lower limit. A lower one is drawn at the edge, with its value.
 
@@ -28,45 +26,30 @@ def ranking(comparison: pd.DataFrame, own: str | None = None) -> Figure:
 def heat_map(matrix: pd.DataFrame, title: str) -> Figure:
     """A cross-play matrix, with the value in each cell."""
     side = 3.2 + 0.5 * len(matrix)
-    figure = Figure((side + 1.5, side), layout="constrained")
-    axes = figure.subplots()
-    image = axes.imshow(matrix, cmap="viridis")
+    figure, axes = new_panels(side + 1.5, side)
+    image = plot_cells(axes, title, matrix.to_numpy(), ".3g")
     figure.colorbar(image, label="Mean return of the row policy", shrink=0.8)
-    bright = np.interp(0.6, (0, 1), image.get_clim())
-    for (row, column), value in np.ndenumerate(matrix):
-        colour = "black" if value > bright else "white"
-        axes.text(column, row, f"{value:.3g}", color=colour, ha="center", va="center", size=9)
     places, names = range(len(matrix)), [_short(name) for name in matrix.index]
     axes.set_xticks(places, names, rotation=35, ha="right", parse_math=False)
     axes.set_yticks(places, names, parse_math=False)
-    axes.set(xlabel="Odd seats", ylabel="Even seats", title=title)
+    axes.set(xlabel="Odd seats", ylabel="Even seats")
     return figure
 
 
 def _panels(table: pd.DataFrame, names: str, values: str, own: str | None) -> Figure:
     parts = table.groupby(["suite", "split"], sort=False)
-    figure = Figure((5 * len(parts) + 0.5, 1.3 + 0.26 * parts.size().max()), layout="constrained")
-    panels = figure.subplots(1, len(parts), squeeze=False)[0]
-    for axes, ((suite, split), rows) in zip(panels, parts, strict=True):
+    size = 5 * len(parts) + 0.5, 1.3 + 0.26 * parts.size().max()
+    figure, panels = new_panels(*size, 1, len(parts), squeeze=False)
+    for axes, ((suite, split), rows) in zip(panels[0], parts, strict=True):
         axes.set_title(f"The {suite} suite, {split} split", size="medium")
-        _intervals(axes, rows[[names, values, "low", "high"]], own)
+        axes.vlines((0, 1), -1, len(rows), GREY, ":", linewidth=0.8)
+        colours = [VERMILION if name == own else BLUE for name in rows[names]]
+        estimates = rows[[values, "low", "high"]].clip(lower=LOWEST)
+        plot_intervals(axes, list(map(_short, rows[names])), estimates.to_numpy(), colours)
+        for place, value in enumerate(rows[values]):
+            if value < LOWEST:
+                axes.text(LOWEST + 0.07, place, f"{value:.1f}", va="center", size="small")
     return figure
-
-
-def _intervals(axes: Axes, rows: pd.DataFrame, own: str | None) -> None:
-    for anchor in (0, 1):
-        axes.axvline(anchor, color=GREY, linewidth=0.8, linestyle=":")
-    for place, (name, value, low, high) in enumerate(rows.itertuples(index=False)):
-        colour = VERMILION if name == own else BLUE
-        if value < LOWEST:
-            axes.plot(LOWEST, place, "<", color=colour)
-            axes.text(LOWEST + 0.07, place, f"{value:.1f}", va="center", size="small")
-        else:
-            axes.plot([max(low, LOWEST), high], [place, place], color=colour)
-            axes.plot(value, place, "o", color=colour, markersize=4)
-    axes.set_yticks(range(len(rows)), map(_short, rows.iloc[:, 0]), parse_math=False)
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _short(name: str) -> str:

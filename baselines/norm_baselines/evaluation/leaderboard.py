@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,10 @@ from norm_baselines.evaluation.results import (
     stored_matrices,
 )
 from norm_baselines.evaluation.running import evaluate
-from norm_baselines.pool import run_jobs
+from norm_baselines.pool import results_of
 from norm_baselines.scenarios import get_scenario, standard_scenarios
 from norm_baselines.scenarios.suites import SUITES
+from norm_baselines.terminal import markdown_table
 from norm_envs.checks import integer, require_extra
 
 ALGORITHMS = ("ppo", "a2c", "dqn")
@@ -37,7 +38,6 @@ def make_leaderboard(
     episodes: int = EPISODES,
     seed: int = 0,
     workers: int | None = None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> str:
     """Evaluate all, training an SB3 model for each run, and write the folder. Returns the page.
 
@@ -60,11 +60,7 @@ def make_leaderboard(
         for name in reference_policies(suite)
     ]
     output.check_free(out)
-    finished = {}
-    for index, future in run_jobs(jobs, workers):
-        finished[index] = future.result()
-        on_progress(len(finished), len(jobs))
-    evaluations = [finished[index] for index in range(len(jobs))]
+    evaluations = results_of(jobs, workers, "Policies")
 
     board = {"runs": RUNS, "training_steps": training_steps, **settings}
     board["suites"] = {suite: _entries(evaluations, suite) for suite in SUITES}
@@ -152,6 +148,5 @@ def _table(frame: pd.DataFrame) -> str:
     def cell(value: Any) -> str:
         return f"{np.round(value, 2) + 0:.2f}" if isinstance(value, float) else value
 
-    rows = [["policy", *frame.columns], ["---", *["---:"] * frame.shape[1]]]
-    rows += [[f"`{name}`", *map(cell, values)] for name, *values in frame.itertuples()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = ([f"`{name}`", *map(cell, values)] for name, *values in frame.itertuples())
+    return markdown_table(["policy", *frame.columns], rows)

@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from norm_baselines.evaluation import output
-from norm_baselines.evaluation.statistics import chance_to_beat, interquartile_mean
-from norm_baselines.intervals import mean_interval
+from norm_baselines.intervals import interquartile_mean, mean_interval
 from norm_baselines.scenarios import Scenario
 
 REFERENCE_FILE = Path(__file__).with_name("leaderboard.json")
@@ -147,6 +146,11 @@ def aggregate(scores: np.ndarray) -> dict[str, float]:
     """The summary of a score matrix."""
     iqm, low, high = interquartile_mean(scores)
     return {"iqm": iqm, "low": low, "high": high, "mean": float(scores.mean())}
+
+
+def chance_to_beat(scores: np.ndarray, others: np.ndarray) -> float:
+    """The chance that a run beats one of the other's on a random scenario. Ties count half."""
+    return float((1 + np.sign(scores[:, None] - others)).mean() / 2)
 
 
 def read_reference() -> dict[str, Any]:

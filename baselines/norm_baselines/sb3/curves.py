@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from norm_baselines.files import as_png, write_atomically, write_csv
+from norm_baselines.files import write_files
+from norm_baselines.plotting import new_panels
 from norm_baselines.runner import play_episodes
 from norm_baselines.scenarios import get_scenario, list_scenarios
 from norm_envs.kernels.streams import Seed
@@ -31,11 +31,10 @@ def score(env: Any, policy: Any, seed: Seed) -> dict[str, float]:
 
 def write_curve(folder: Path, curve: pd.DataFrame, title: str) -> None:
     """Write `curve.csv` and `curve.png`."""
-    write_csv(folder / "curve.csv", curve)
     names = [name for name in HEADLINES if name in curve]
-    figure = Figure(figsize=(4.5 * len(names), 3.6), layout="constrained")
+    figure, panels = new_panels(4.5 * len(names), 3.6, 1, len(names), squeeze=False)
     figure.suptitle(title, fontsize=10, wrap=True, parse_math=False)
-    for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
+    for axes, name in zip(panels[0], names, strict=True):
         for env, rows in curve.groupby("env", sort=False):
             axes.plot(rows["agent_steps"], rows[name], marker="o", markersize=3, label=env)
         axes.set(xlabel="agent steps of one model", ylabel=name.replace("_", " "))
@@ -45,4 +44,4 @@ def write_curve(folder: Path, curve: pd.DataFrame, title: str) -> None:
             axes.set_ylim(-0.03, 1.03)
     if curve["env"].nunique() > 1:
         figure.axes[0].legend(fontsize=7)
-    write_atomically(folder / "curve.png", as_png(figure, 110))
+    write_files(folder, {"curve.csv": curve, "curve.png": figure})

@@ -21,7 +21,7 @@ class _Cancelled(BaseException):
     """Unwinds a learner whose run has ended."""
 
 
-class SeatView(VecEnvWrapper):
+class SeatRows(VecEnvWrapper):
     """One seat's rows of a `VecEnv`. It moves only inside `learn_together`."""
 
     def __init__(self, venv: VecEnv, seat: int, seats: int) -> None:
@@ -67,7 +67,7 @@ class SeatView(VecEnvWrapper):
 
 
 def learn_together(
-    env: VecEnv, views: Sequence[SeatView], learners: Sequence[Callable[[], Any]]
+    env: VecEnv, views: Sequence[SeatRows], learners: Sequence[Callable[[], Any]]
 ) -> None:
     """Run one `learn` call on each seat's view. All must take the same number of steps."""
     threads = [

@@ -16,7 +16,7 @@ from norm_baselines.files import claim_folder, write_atomically
 from norm_baselines.runner import run_seeds
 from norm_baselines.sb3 import algorithms, checkpoint
 from norm_baselines.sb3.curves import score, write_curve
-from norm_baselines.sb3.independent import SeatView, learn_together
+from norm_baselines.sb3.independent import SeatRows, learn_together
 from norm_baselines.sb3.networks import ModelNetwork
 from norm_baselines.sb3.policy import Trained
 from norm_baselines.sb3.settings import Settings
@@ -89,7 +89,7 @@ class _Run:
         self.description = self.env.envs[0].description
         self.seats = self.description.seats.tolist() if settings.setup == "independent" else None
         count = len(self.seats or ())
-        self.views = [SeatView(self.env, column, count) for column in range(count)]
+        self.views = [SeatRows(self.env, column, count) for column in range(count)]
         self.learners_envs: list[Any] = self.views or [self.env]
         self.curve: list[Row] = []
 

@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from norm_baselines.scenarios.core import ScenarioCore
-from norm_baselines.scenarios.files import from_entry, read_entries
+from norm_baselines.scenarios.files import from_entry
 from norm_baselines.scenarios.record import SPLITS, Scenario
 from norm_baselines.scenarios.suites import SUITES
+from norm_baselines.toml_files import located, read_toml
 from norm_envs.checks import InputError, one_of
 from norm_envs.plugins import Registry, newest
 
 _FILE = Path(__file__).with_suffix(".toml")
 # The standard ones stay tables until they are used: making one loads the plug-ins, which import
 # this module.
-SCENARIOS: Registry[Any] = Registry("scenario", f"{__name__}:SCENARIOS", read_entries(_FILE))
+SCENARIOS: Registry[Any] = Registry("scenario", f"{__name__}:SCENARIOS", read_toml(_FILE))
 
 
 def register_scenario(scenario: Scenario) -> str:
@@ -33,12 +34,12 @@ def load_scenarios(path: str | os.PathLike[str]) -> list[str]:
     layouts are looked for beside the file.
     """
     scenarios = {}
-    for name, entry in read_entries(Path(path)).items():
-        try:
+    for name, entry in read_toml(Path(path)).items():
+        with located(f"{path}, [{name}]"):
             scenarios[name] = from_entry(name, entry, Path(path).resolve().parent)
             _check_new(scenarios[name])
-        except InputError as error:
-            raise InputError(f"{path}, [{name}]: {error}") from None
+    if not scenarios:
+        raise InputError(f"{path} holds no scenario. Begin each with its name, as in [mine-v0].")
     for name, scenario in scenarios.items():
         SCENARIOS.add(name, scenario)
     return list(scenarios)

@@ -1,7 +1,6 @@
 """Reading scenarios from TOML. The code and files that an entry names may lie beside it."""
 
 import os
-import tomllib
 from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,17 +10,6 @@ from norm_baselines.scenarios.record import Partners, Scenario
 from norm_envs.checks import InputError, one_of
 from norm_envs.plugins import load_object
 from norm_envs.registry import family_of
-
-
-def read_entries(path: Path) -> dict[str, Any]:
-    """A file's tables, by name."""
-    try:
-        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path} as TOML in UTF-8: {error}") from None
-    if not entries:
-        raise InputError(f"{path} holds no scenario. Begin each with its name, as in [mine-v0].")
-    return entries
 
 
 def from_entry(name: str, entry: Any, folder: Path) -> Scenario:

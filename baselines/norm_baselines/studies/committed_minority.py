@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from norm_agents.protocol import greedy_choices
-from norm_baselines.intervals import share_interval
+from norm_baselines.intervals import band, columns, share_interval
+from norm_baselines.plotting import add_legend, new_panels, plot_band
 from norm_baselines.runner import Factory
 from norm_baselines.studies import Settings
-from norm_baselines.studies.presentation import add_legend, band, columns, new_panels, plot_band
 from norm_baselines.studies.report import Figure, Report, Table
 from norm_envs.checks import InputError, integer, one_of
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from norm_baselines.intervals import median_interval, share_interval
+from norm_baselines.intervals import band, columns, median_interval, share_interval
+from norm_baselines.plotting import add_legend, new_panels, plot_band
 from norm_baselines.runner import Factory, first_episodes
 from norm_baselines.studies import Settings
-from norm_baselines.studies.presentation import add_legend, band, columns, new_panels, plot_band
 from norm_baselines.studies.report import Figure, Report, Table
 
 TITLE = "Median rounds until 90% of the agents hold one norm"

@@ -6,10 +6,9 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
-from norm_baselines.colours import COLOURS
-from norm_baselines.intervals import share_interval
+from norm_baselines.intervals import band, columns, share_interval, written
+from norm_baselines.plotting import COLOURS, new_panels, plot_intervals
 from norm_baselines.studies import Settings
-from norm_baselines.studies.presentation import columns, new_panels, written
 from norm_baselines.studies.report import Figure, Report, Table
 
 TITLE = "Which of two equal norms wins"
@@ -61,14 +60,13 @@ def _draw(summary: pd.DataFrame) -> Figure:
     """Each share with its interval, and the published one below them."""
     figure, axes = new_panels(7, 2.6)
     published = _test(pd.Series([True, False]).repeat(PUBLISHED))
-    rows = [*summary.to_dict("records"), {"learner": "published wolf_phc", **published}]
-    for place, (row, colour) in enumerate(zip(rows, [*COLOURS[:3], "0.4"], strict=True)):
-        axes.plot([row["share_low"], row["share_high"]], [place] * 2, color=colour)
-        axes.plot(row["share"], place, "o", color=colour)
+    rows = pd.DataFrame(
+        [*summary.to_dict("records"), {"learner": "published wolf_phc", **published}]
+    )
+    labels = [f"{row.learner}\n{row.first} to {row.second}" for row in rows.itertuples()]
+    plot_intervals(axes, labels, band(rows, "share"), [*COLOURS[:3], "0.4"])
     axes.axvline(0.5, color="0.6", linestyle="--", zorder=0)
-    labels = [f"{row['learner']}\n{row['first']} to {row['second']}" for row in rows]
-    axes.set_yticks(range(len(rows)), labels)
-    axes.set(xlabel="share won by norm (0, 0), with its 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    axes.set_xlabel("share won by norm (0, 0), with its 95% interval")
     return Figure("figure", "The share of runs won by the first norm.", figure)
 
 

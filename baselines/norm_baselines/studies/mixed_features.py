@@ -8,11 +8,11 @@ import pandas as pd
 
 from norm_agents import Mixture, make_policy
 from norm_agents.factory import PolicyFactory
-from norm_baselines.intervals import mean_interval, share_interval
+from norm_baselines.intervals import band, columns, mean_interval, share_interval, written
+from norm_baselines.plotting import new_panels, plot_band
 from norm_baselines.studies import Settings
 from norm_baselines.studies.ho2016.courtyard import FEATURE_SETS
 from norm_baselines.studies.ho2016.matches import play_matches
-from norm_baselines.studies.presentation import band, columns, new_panels, plot_band, written
 from norm_baselines.studies.report import Figure, Report, Table
 
 TITLE = "Dyads of norm learners with different features, on the Courtyards"

@@ -21,6 +21,7 @@ from norm_baselines.runner import make_runs_env, play_runs, run_seeds
 from norm_baselines.studies import Settings
 from norm_baselines.studies.hao2015.experiment import GAMES, parameters
 from norm_baselines.studies.report import Report, Table
+from norm_baselines.terminal import markdown_table
 from norm_envs.checks import InputError, integer, one_of
 
 Options = dict[str, Any]
@@ -230,9 +231,7 @@ def main(
         raise typer.BadParameter(str(error)) from None
     for job in jobs:
         _, caption, frame, _ = job()
-        print(f"\n{caption}\n")
-        for row in (frame.columns, ["---"] * frame.shape[1], *frame.to_numpy()):
-            print("| " + " | ".join(map(str, row)) + " |", flush=True)
+        print(f"\n{caption}\n", markdown_table(list(frame), frame.to_numpy()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

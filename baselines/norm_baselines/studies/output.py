@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from norm_baselines.files import as_png, claim_folder, write_atomically, write_csv
+from norm_baselines.files import as_png, claim_folder, write_files
 from norm_baselines.studies import Settings
 from norm_baselines.studies.report import Figure, Report, Table
 from norm_baselines.terminal import print_table
@@ -51,7 +51,7 @@ def write_reports(reports: Mapping[str, Report], settings: Settings) -> None:
         frames |= {part.name: part.frame for part in report.parts if isinstance(part, Table)}
         files |= {f"{report.prefix}{name}.csv": frame for name, frame in frames.items()}
         figures = [part for part in report.parts if isinstance(part, Figure)]
-        files |= {f"{report.prefix}{part.name}.png": as_png(part.figure, 110) for part in figures}
+        files |= {f"{report.prefix}{part.name}.png": as_png(part.figure) for part in figures}
     template = jinja2.Template(
         Path(__file__).with_name("report.html.jinja").read_text("utf-8"),
         autoescape=True,
@@ -73,9 +73,7 @@ def write_reports(reports: Mapping[str, Report], settings: Settings) -> None:
     for path in _earlier(out)[2].intersection(out.rglob("*")) - {out / MANIFEST}:
         path.unlink()
     # The manifest comes first, so that an interrupted folder is still known as ours.
-    for name, content in {MANIFEST: json.dumps(manifest, indent=2), **files, PAGE: page}.items():
-        (out / name).parent.mkdir(exist_ok=True)
-        (write_csv if name.endswith(".csv") else write_atomically)(out / name, content)
+    write_files(out, {MANIFEST: json.dumps(manifest, indent=2), **files, PAGE: page})
 
 
 def print_reports(reports: Mapping[str, Report], settings: Settings) -> None:

@@ -36,7 +36,7 @@ class Table(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """Embedded and saved (`<name>.png`). Build it with `presentation.new_panels`, not pyplot."""
+    """Embedded and saved (`<name>.png`). Build it with `plotting.new_panels`, not pyplot."""
 
     name: str
     caption: str

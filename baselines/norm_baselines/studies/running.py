@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from norm_baselines.pool import Job, count_workers, run_jobs
+from norm_baselines.pool import count_workers, results_of
 from norm_baselines.studies import STUDIES, Settings, output
 from norm_baselines.sweep import make_plan
 from norm_baselines.sweep.running import run_and_report
-from norm_baselines.terminal import progress_bar
 from norm_envs.checks import InputError, integer
 
 
@@ -36,14 +35,7 @@ def run_studies(
         else:
             jobs[name] = plan
     with output.claim(names, settings, kept):
-        results |= {name: _play(name, each, workers) for name, each in jobs.items()}
+        results |= {name: results_of(each, workers, name) for name, each in jobs.items()}
         reports = {name: study.report(settings, results[name]) for name, study in studies.items()}
         output.write_reports(reports, settings)
     output.print_reports(reports, settings)
-
-
-def _play(name: str, jobs: Sequence[Job], workers: int | None) -> list[Any]:
-    with progress_bar() as progress:
-        finished = progress.track(run_jobs(jobs, workers), len(jobs), description=name)
-        results = {index: future.result() for index, future in finished}
-    return [results[index] for index in range(len(jobs))]

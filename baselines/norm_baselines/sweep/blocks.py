@@ -3,7 +3,6 @@
 Under `*_options` a list is one value. Under `*_axes` it holds the values to try.
 """
 
-import contextlib
 import itertools
 import json
 import math
@@ -13,6 +12,7 @@ from typing import Any
 
 from norm_baselines.runner import run_seeds
 from norm_baselines.sweep.cell import PARTS, PLAIN_PROTOCOL, Cell
+from norm_baselines.toml_files import located
 from norm_envs import InputError, env_options, full_id, list_envs
 from norm_envs.checks import integer, one_of, within_limit
 
@@ -46,15 +46,6 @@ def expand(settings: Mapping[str, Any], folder: Path) -> list[Cell]:
             within_limit("runs in a sweep", runs := runs + count * len(seeds), MAX_RUNS)
             cells += _cells(keys, names, axes, seeds, folder)
     return cells
-
-
-@contextlib.contextmanager
-def located(place: str) -> Iterator[None]:
-    """Say where in the sweep a mistake lies."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
 def _read(block: Mapping[str, Any], known: list[str]) -> tuple[dict[str, Any], Axes]:

@@ -2,21 +2,20 @@
 
 import json
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from norm_baselines.sweep.blocks import expand, located
+from norm_baselines.sweep.blocks import expand
 from norm_baselines.sweep.cell import Cell
+from norm_baselines.toml_files import located, read_toml
 from norm_envs import InputError, env_options
 from norm_envs.checks import one_of, within_limit
 from norm_envs.options import keyword_defaults
 from norm_envs.registry import family_of
 
-MAX_FILE_BYTES = 10_000_000
 MAX_BATCHES = 100_000
 BATCH_SLOTS = 20_000  # Agents and edge ends in a batch: enough to hide Python's cost per step.
 MAX_DEFAULT_BATCH = 256
@@ -33,19 +32,9 @@ class Plan(NamedTuple):
 
 def read_plan(path: str | os.PathLike[str]) -> Plan:
     """Read and check a sweep file."""
-    path = Path(path)
+    settings = read_toml(Path(path))
     with located(str(path)):
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(f"A sweep file holds at most {MAX_FILE_BYTES:,} bytes.")
-        try:
-            settings = tomllib.loads(content.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError("Save the file as UTF-8 text.") from None
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"Not valid TOML: {error}.") from None
-        return make_plan(settings, path.parent)
+        return make_plan(settings, Path(path).parent)
 
 
 def make_plan(settings: Mapping[str, Any], folder: str | os.PathLike[str] = ".") -> Plan:

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import pandas as pd
 import typer
 
-from norm_baselines.files import write_csv
+from norm_baselines.files import write_files
 from norm_baselines.pool import Finished, Job, count_workers, run_jobs
 from norm_baselines.sweep import cluster
 from norm_baselines.sweep.cell import Cell
 from norm_baselines.sweep.plan import Plan, seed_batches
 from norm_baselines.sweep.store import KEY_COLUMNS, Columns, Store
-from norm_baselines.terminal import progress_bar
+from norm_baselines.terminal import progress
 from norm_envs import InputError
 
 _FAILURES_SHOWN = 10
@@ -74,9 +74,9 @@ def run_sweep(
                     kept += 1
         failures = _play_missing(missing, store, run)
         table = store.table()
-        write_csv(store.folder / "results.csv", table)
+        write_files(store.folder, {"results.csv": table})
         if failures:
-            write_csv(store.folder / "failures.csv", pd.DataFrame(failures))
+            write_files(store.folder, {"failures.csv": pd.DataFrame(failures)})
         else:
             (store.folder / "failures.csv").unlink(missing_ok=True)
     return Outcome(table.infer_objects(), len(missing) - len(failures), kept, failures)
@@ -133,8 +133,12 @@ def _play_missing(
         for (index, _), cell in missing.items()
     ]
     failures = []
-    with progress_bar() as progress, contextlib.closing(run(jobs)) as finished:
-        for job, future in progress.track(finished, len(jobs), description="Playing batches"):
+    with (
+        progress("Playing batches", len(jobs)) as report,
+        contextlib.closing(run(jobs)) as finished,
+    ):
+        for done, (job, future) in enumerate(finished, 1):
+            report(done)
             place = places[job]
             try:
                 columns = future.result()

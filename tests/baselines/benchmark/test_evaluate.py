@@ -10,8 +10,9 @@ import pytest
 
 from norm_agents import list_policies, make_policy
 from norm_baselines import cli, cross_play, evaluate, get_scenario, list_scenarios
-from norm_baselines.evaluation import figures, leaderboard, output
-from norm_baselines.evaluation.statistics import chance_to_beat, interquartile_mean
+from norm_baselines.evaluation import figures, leaderboard
+from norm_baselines.evaluation.results import chance_to_beat
+from norm_baselines.intervals import interquartile_mean
 from norm_envs import Description, InputError
 
 SMALL = {"scenarios": ["mixed_society", "two_rounds"], "runs": 2, "episodes": 3}
@@ -190,11 +191,11 @@ def test_a_failure_while_saving_leaves_nothing(out, tmp_path, monkeypatch):
     def full_disk(path, content):
         if path.suffix == ".json":
             raise OSError("No space left on device")
-        path.write_bytes(content)
+        path.touch()
 
     result = evaluate("random", **SMALL)
     with monkeypatch.context() as patch:
-        patch.setattr(output, "write_atomically", full_disk)
+        patch.setattr("norm_baselines.files.write_atomically", full_disk)
         with pytest.raises(OSError, match="No space"):
             result.save(tmp_path / out)
     assert not any(tmp_path.iterdir())

@@ -11,7 +11,7 @@ from norm_baselines import cli
 from norm_baselines.sb3 import Settings, load_models, load_policy, make_sb3_env, train
 from norm_baselines.sb3.algorithms import ALGORITHMS
 from norm_baselines.sb3.curves import score
-from norm_baselines.sb3.independent import SeatView, learn_together
+from norm_baselines.sb3.independent import SeatRows, learn_together
 from norm_baselines.scenarios import get_scenario, list_scenarios, make_scenario
 from norm_envs import InputError, make_vec_env
 
@@ -168,7 +168,7 @@ def test_a_suite_that_has_changed_is_not_resumed(train_briefly, monkeypatch):
 
 def test_each_seat_gets_its_rows_of_one_joint_step():
     env, twin = make_sb3_env("hallway", 2), make_sb3_env("hallway", 2)
-    views, seen = [SeatView(env, seat, 2) for seat in range(2)], {}
+    views, seen = [SeatRows(env, seat, 2) for seat in range(2)], {}
 
     def learner(seat, actions):
         views[seat].reset()

@@ -6,8 +6,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
+from norm_baselines.intervals import band
+from norm_baselines.plotting import add_legend, new_panels, plot_band, plot_cells
 from norm_baselines.studies.hao2015.experiment import GAMES, LEARNERS, NETWORKS
-from norm_baselines.studies.presentation import add_legend, band, new_panels, plot_band, plot_shares
 
 # Each learner's place in `COLOURS`, so that related learners get related shades.
 _SERIES = dict(zip(LEARNERS, (0, 5, 1, 4, 2, 3, 7, 6), strict=True))
@@ -19,7 +20,7 @@ def heat_map(cells: pd.DataFrame, measure: str, learners: Sequence[str]) -> Figu
     shares = cells.pivot(index=["game", "learner"], columns="network", values=measure)
     for axes, game in zip(panels, GAMES, strict=True):
         grid = shares.loc[game].loc[list(learners), list(NETWORKS)].to_numpy()
-        plot_shares(axes, game, grid, 1.15)
+        plot_cells(axes, game, 100 * grid, ".0f", vmin=0, vmax=115)
         axes.set_xticks(range(len(NETWORKS)), NETWORKS, rotation=40, ha="right", fontsize=9)
         axes.set_yticks(range(len(learners)), learners)
     return figure

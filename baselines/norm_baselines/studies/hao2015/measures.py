@@ -5,9 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from norm_baselines.intervals import mean_interval, median_interval, share_interval
+from norm_baselines.intervals import columns, mean_interval, median_interval, share_interval
 from norm_baselines.studies.hao2015.experiment import GAMES, NETWORKS, SOLVES, Cell
-from norm_baselines.studies.presentation import columns
 
 AGREED = 0.9  # The share of agents that makes a convention the society's.
 TIMES = ("rounds_to_90", "games_to_90", "rounds_to_100", "games_to_100")

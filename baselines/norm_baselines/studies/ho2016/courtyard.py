@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from norm_agents import make_policy
-from norm_baselines.intervals import Estimate
+from norm_baselines.intervals import Estimate, bootstrap_interval
+from norm_baselines.plotting import new_panels, plot_cells
+from norm_baselines.reproduce.ho2016.published import MIXTURE, PEOPLE_CHI_SQUARE, TRANSFER
 from norm_baselines.runner import run_seeds
 from norm_baselines.studies.ho2016.matches import ROUNDS, Played, play_matches, tabulate
-from norm_baselines.studies.presentation import new_panels, plot_shares
-from norm_baselines.studies.published import MIXTURE, PEOPLE_CHI_SQUARE, TRANSFER
 from norm_baselines.studies.report import Figure, Heading, Parts, Table, Verdict, outcome_of
 from norm_envs import make_vec_env
 
@@ -107,13 +107,9 @@ def analyse_transfer(dyads: pd.DataFrame, seed: int) -> Transfer:
     named = list(zip(FEATURE_SETS, samples, weights.T, strict=True))
     return Transfer(
         {name: tables[0] for name, tables, _ in named},
-        {name: _bootstrap(total_variation(tables, TRANSFER[name])) for name, tables, _ in named},
-        {name: _bootstrap(weight) for name, _, weight in named},
+        {name: bootstrap_interval(total_variation(own, TRANSFER[name])) for name, own, _ in named},
+        {name: bootstrap_interval(weight) for name, _, weight in named},
     )
-
-
-def _bootstrap(values: np.ndarray) -> Estimate:
-    return Estimate(values[0], *np.percentile(values[1:], [2.5, 97.5]))
 
 
 def judge(transfer: Transfer) -> list[Verdict]:
@@ -193,7 +189,7 @@ def _maps(transfer: Transfer) -> Figure:
     figure, panels = new_panels(10, 5.2, 2, len(TRANSFER), sharex=True, sharey=True)
     for row, source, tables in zip(panels, ("published", "ours"), (TRANSFER, ours), strict=True):
         for axes, (name, table) in zip(row, tables.items(), strict=True):
-            plot_shares(axes, f"{source}: {name}", shares(table), 0.5)
+            plot_cells(axes, f"{source}: {name}", 100 * shares(table), ".0f", vmin=0, vmax=50)
             axes.set(xticks=range(3), xticklabels=SIDES, yticks=range(3), yticklabels=SIDES)
     figure.supxlabel("passing row in the Indirect Courtyard, against the entrances", fontsize=11)
     figure.supylabel("passing row in the Direct Courtyard", fontsize=11)

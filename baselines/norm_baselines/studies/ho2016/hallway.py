@@ -7,12 +7,11 @@ import pandas as pd
 from scipy import stats
 
 from norm_agents import make_policy
-from norm_baselines.colours import BLUE, GREY, SKY
 from norm_baselines.intervals import mean_interval
+from norm_baselines.plotting import BLUE, GREY, SKY, new_panels, plot_band
+from norm_baselines.reproduce.ho2016.published import HALLWAY, MEASURES
 from norm_baselines.runner import run_seeds
 from norm_baselines.studies.ho2016.matches import ROUNDS, Played, play_matches, tabulate
-from norm_baselines.studies.presentation import new_panels, plot_band
-from norm_baselines.studies.published import HALLWAY, MEASURES
 from norm_baselines.studies.report import Figure, Heading, Parts, Table, Verdict, outcome_of
 from norm_envs import make_vec_env
 

@@ -1,0 +1,1 @@
+"""What Ho et al. (CogSci 2016) published."""
