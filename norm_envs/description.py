@@ -90,6 +90,10 @@ class Description:
         """Itself or, where the env speaks in dicts, the same seats as a vector env of one copy."""
         return self if self.num_envs else self.of_copy(0, 1)
 
+    def begins(self, observations: np.ndarray) -> np.ndarray:
+        """Marks the observations (..., size) with which an episode begins."""
+        raise NotImplementedError
+
     def slots(self, columns: np.ndarray) -> np.ndarray | None:
         """The rows of `infos["games"]` that belong to some columns, where the env has games."""
         return None

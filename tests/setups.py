@@ -41,6 +41,7 @@ GRIDS = {
         "grid_game",
         {"layout": ["door", "no_compromise"], "observation": "map", "map_size": 6},
     ),
+    "mirrored": ("hallway", {"rounds": 2, "private_labels": True, "observation": "map"}),
     "cut_short": ("hallway", {"rounds": 4, "max_cycles": 7}),
 }
 SETUPS = {name: ("networked_game", options) for name, options in NETWORKS.items()} | GRIDS

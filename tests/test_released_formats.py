@@ -42,15 +42,21 @@ def test_a_sweep_opens_with_every_value(tmp_path):
     assert_same_values(tmp_path / "again.csv", RELEASED / "sweep" / "results.csv")
 
 
-def test_an_evaluation_is_made_again_from_its_record(tmp_path):
+def test_an_evaluation_opens_and_a_new_one_keeps_its_files_and_columns(tmp_path):
+    """Its scenarios have had new versions since, and the record still gives its scores."""
     stored = RELEASED / "evaluation"
-    record = json.loads((stored / "evaluation.json").read_text())
-    names = [scenario["name"] for scenario in record["scenarios"]]
-    evaluate(
-        record["policy"], scenarios=names, runs=2, episodes=2, seed=record["seed"], out=tmp_path
+    record, episodes = (
+        json.loads((stored / "evaluation.json").read_text()),
+        pd.read_csv(stored / "episodes.csv"),
     )
+    for scenario in record["scenarios"]:
+        own, floor = episodes[episodes["scenario"] == scenario["name"]], scenario["floor"]
+        np.testing.assert_allclose(
+            own["score"], (own["focal_return"] - floor) / (scenario["ceiling"] - floor)
+        )
+    names = [scenario["name"].rpartition("-v")[0] for scenario in record["scenarios"]]
+    evaluate(record["policy"], scenarios=names, runs=2, episodes=2, out=tmp_path)
     assert_keeps_the_files_and_columns(tmp_path, stored)
-    assert_same_values(tmp_path / "episodes.csv", stored / "episodes.csv")
 
 
 def test_cross_play_is_made_again(tmp_path):

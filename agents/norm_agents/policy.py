@@ -12,7 +12,7 @@ from norm_agents.seating.view import SeatView, shaped
 from norm_envs.checks import InputError
 from norm_envs.description import Agents, Description
 from norm_envs.kernels.pickling import OwnsArrays
-from norm_envs.kernels.streams import STRIDE, Seed, as_units, copy_seeds, new_streams, scramble
+from norm_envs.kernels.streams import Seed, copy_seeds, new_streams, next_units
 from norm_envs.options import checked_options
 
 DescriptionType = TypeVar("DescriptionType", bound=Description)
@@ -67,6 +67,11 @@ class Policy(OwnsArrays, ABC, Generic[DescriptionType]):
         self.learns = type(self).learn is not Policy.learn
         self.streams = self._new_streams(seating.seed).ravel()
 
+    @classmethod
+    def seated(cls, seating: Seating, /, **params: Any) -> "Policy[Any]":
+        """The policy for a seating. That is one of this class, unless it needs an adapter."""
+        return cls(seating, **params)
+
     @abstractmethod
     def choose(self, observations: np.ndarray) -> np.ndarray:
         """Fresh int64 actions (copy, seat) for its own float32 observations (copy, seat, size)."""
@@ -120,10 +125,7 @@ class Policy(OwnsArrays, ABC, Generic[DescriptionType]):
 
     def uniform(self, *shape: int) -> np.ndarray:
         """The next numbers in [0, 1) of each seat's own stream: (copy, seat, *shape)."""
-        steps = STRIDE * np.arange(1, math.prod(shape) + 1, dtype=np.uint64)
-        bits = scramble(self.streams[:, None] + steps)
-        self.streams += steps[-1]
-        return as_units(bits).reshape(*self.shape, *shape)
+        return next_units(self.streams, math.prod(shape)).reshape(*self.shape, *shape)
 
     def agents_of(self, copies: np.ndarray) -> np.ndarray:
         """A mask of agents from a mask of copies."""
@@ -168,6 +170,6 @@ def seat_policy(
     everyone = np.arange(len(description.seats))
     columns = everyone if agents is None else np.sort(description.columns(agents))
     if description.num_envs is not None:
-        return cls(Seating(description, columns, seed), **params)
+        return cls.seated(Seating(description, columns, seed), **params)
     own = Seating(description.take(columns), np.arange(len(columns)), seed)
-    return DictPolicy(cls(own, **params))
+    return DictPolicy(cls.seated(own, **params))

@@ -19,7 +19,7 @@ from norm_envs.options import checked_options
 from norm_envs.plugins import Registry, load_object
 
 # Classes are named, not imported, so that a policy's kernels load only when it is used.
-_EITHER = {"random": "simple:Random", "fixed": "simple:Fixed"}
+_EITHER = {"bayes": "bayes:Bayes", "random": "simple:Random", "fixed": "simple:Fixed"}
 _CLASSES = {
     "network": {
         "ev_l": "network.ev:EVLocal",
@@ -32,6 +32,7 @@ _CLASSES = {
         "fictitious_play": "network.memory:FictitiousPlay",
         "hcr": "network.memory:HighestCumulativeReward",
         "imitate": "network.imitate:Imitate",
+        "echo": "network.echo:Echo",
         "myopic": "network.myopic:Myopic",
         **_EITHER,
     },
@@ -42,6 +43,7 @@ _CLASSES = {
         "q_learning": "grid.q_learning:QLearning",
         "scripted": "grid.scripted:Scripted",
         "reactive": "grid.reactive:Reactive",
+        "two_lanes": "grid.two_lanes:TwoLanes",
         **_EITHER,
     },
 }

@@ -44,15 +44,15 @@ def mean_interval(
     return Estimate(mean, np.maximum(mean - margin, least), np.minimum(mean + margin, most))
 
 
-def interquartile_mean(scores: np.ndarray) -> Estimate:
-    """The mean of the middle half of all scores (run, scenario), as Agarwal et al. (2021) advise.
+def over_scenarios(scores: np.ndarray, trim: float = 0.0) -> Estimate:
+    """The mean of all scores (run, scenario), without the share `trim` at each end.
 
-    Its interval is a stratified bootstrap's, which draws the runs of each scenario anew.
+    Its bootstrap draws the runs of each scenario anew, as Agarwal et al. (2021) advise.
     """
     runs, scenarios = scores.shape
     picks = np.random.default_rng(0).integers(runs, size=(RESAMPLES, runs, scenarios))
     resamples = scores[picks, np.arange(scenarios)].reshape(RESAMPLES, -1)
-    values = stats.trim_mean(np.vstack([scores.ravel(), resamples]), 0.25, axis=1)
+    values = stats.trim_mean(np.vstack([scores.ravel(), resamples]), trim, axis=1)
     return bootstrap_interval(values)
 
 

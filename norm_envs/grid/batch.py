@@ -54,6 +54,16 @@ def reset_batch(matches: Matches, copies: np.ndarray) -> None:
 
 
 @kernel
+def begin_again(matches: Matches, copies: np.ndarray, observations: np.ndarray) -> None:
+    """Begin and observe once more the new matches of a mask, whose stages have changed."""
+    for copy in range(len(copies)):
+        if copies[copy]:
+            block, lane = matches.blocks[copy // LANES], copy % LANES
+            begin_match(matches.stages, matches.cells, block, lane)
+            observe(matches.stages, matches.cells, block, lane, observations[copy:][:1])
+
+
+@kernel
 def observe_batch(matches: Matches, observations: np.ndarray) -> None:
     for index, block in enumerate(matches.blocks):
         seen = observations[index * LANES : (index + 1) * LANES]
@@ -88,7 +98,7 @@ def step_single(
     """Step a batch of one and return the outcome. Bare arrays are quicker to pass than tuples."""
     block = blocks[0]
     aim(cells, block, 0, np.uint64(move_0), np.uint64(move_1))
-    move(block, 0, stages[0].max_steps)
+    move(block, 0)
     count_cycle(block, 0, max_cycles)
     settle(stages, cells, block, 0, history[0])
     observe(stages, cells, block, 0, observations)
@@ -110,14 +120,14 @@ def _step_block(
     matches: Matches, actions: np.ndarray, max_cycles: int, out: Outputs, index: int
 ) -> None:
     """Each part of the step has a loop of its own, so that those which can run on vectors do."""
-    block, max_steps = matches.blocks[index], matches.stages[0].max_steps
+    block = matches.blocks[index]
     copies = slice(index * LANES, (index + 1) * LANES)
     moves, rewards = actions[copies], out.rewards[copies]
     lanes = np.uint64(min(len(moves), LANES))
     for lane in range(lanes):
         aim(matches.cells, block, lane, np.uint64(moves[lane, 0]), np.uint64(moves[lane, 1]))
     for lane in range(lanes):
-        move(block, lane, max_steps)
+        move(block, lane)
     closing = np.uint64(0)  # A bit for each lane: a branch in this loop would be hard to predict.
     for lane in range(lanes):
         count_cycle(block, lane, max_cycles)

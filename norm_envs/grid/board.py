@@ -22,7 +22,8 @@ CELL = np.dtype(
 # The rules of one round. A last, extra stage serves the observation that ends the match.
 STAGE = np.dtype(
     [(name, "u4") for name in ("start_0", "start_1", "goal_0", "goal_1", "first_cell", "stop_cell")]
-    + [("shortest", "i4"), ("max_steps", "i4"), ("map_size", "i4"), ("progress", "f4")],
+    + [(name, "i4") for name in ("height", "shortest", "cap", "max_steps", "map_size")]
+    + [("progress", "f4")],
     align=True,
 )
 
@@ -50,9 +51,19 @@ def pack_stages(
     places = np.array([layout.starts + layout.goals for layout in layouts])[used].T + firsts[used]
     stages["start_0"], stages["start_1"], stages["goal_0"], stages["goal_1"] = places
     stages["shortest"] = np.array([layout.shortest for layout in layouts])[used]
-    stages["max_steps"], stages["map_size"] = max_steps, map_size
+    stages["height"] = np.array([layout.shape[0] for layout in layouts])[used]
+    stages["cap"], stages["max_steps"], stages["map_size"] = max_steps, max_steps, map_size
     stages["progress"] = np.arange(len(used)) / len(schedule)
     return stages
+
+
+def pack_pairs(tables: Sequence[np.ndarray]) -> np.ndarray:
+    """Each layout's table (cell_0, cell_1, ...) as one, in which only `cell_0` runs on."""
+    cells = [len(table) for table in tables]
+    joined = np.zeros((sum(cells), max(cells), *tables[0].shape[2:]), tables[0].dtype)
+    for table, part in zip(tables, np.split(joined, np.cumsum(cells)), strict=False):
+        part[:, : len(table)] = table
+    return joined
 
 
 def _first_cells(layouts: Sequence[Layout]) -> np.ndarray:

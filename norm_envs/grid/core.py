@@ -1,5 +1,6 @@
 """The gridworlds' options, and a batch of matches as arrays."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -8,11 +9,12 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from norm_envs.checks import InputError, integer, within_limit
-from norm_envs.core import Batch, Core, Metrics, Step, episode_end
+from norm_envs.core import Batch, Core, Field, Metrics, Step, episode_end
 from norm_envs.grid import board
 from norm_envs.grid.batch import (
     Matches,
     Outputs,
+    begin_again,
     measure_batch,
     observe_batch,
     reset_batch,
@@ -25,6 +27,7 @@ from norm_envs.grid.metrics import METRICS, ROUND
 from norm_envs.grid.observation import FIELDS, POSITION, map_field
 from norm_envs.grid.parser import MAX_SIDE, write
 from norm_envs.grid.rules import reward_table
+from norm_envs.grid.views import Views, check_mirror
 from norm_envs.kernels.buffers import Buffers
 from norm_envs.kernels.compiled import Pinned
 from norm_envs.kernels.streams import Seed, copy_seeds
@@ -39,9 +42,10 @@ _SECONDS_A_VALUE = 0.2e-9  # Roughly what a step costs for each observed value.
 
 
 class GridCore(Core):
-    """Matches between two agents. The rules hold no chance, so a seed changes nothing."""
+    """Matches between two agents. The rules hold no chance: a seed only draws private labels."""
 
     num_agents = 2
+    move_fields: tuple[Field, ...] = ()  # Those that follow the map, with a value for each move.
 
     def __init__(
         self,
@@ -67,6 +71,13 @@ class GridCore(Core):
             Literal["shared", "individual"],
             Option("`individual` pays each agent 1 for its own goal (Austerweil et al. 2016)."),
         ] = "shared",
+        private_labels: Annotated[
+            bool,
+            Option(
+                "At each reset, a secret coin for each agent mirrors its view and its moves, top "
+                "to bottom. The mirror must not change the layout."
+            ),
+        ] = False,
         observation: Annotated[
             Literal["summary", "map"], Option("`map` adds a padded map.")
         ] = "summary",
@@ -95,7 +106,7 @@ class GridCore(Core):
         self.options = {"rounds": rounds, "max_steps": self.max_steps, "map_size": map_size or None}
 
         self.action_space = Discrete(5)
-        self._lay_out([*FIELDS, map_field(map_size)] if map_size else FIELDS)
+        self._lay_out([*FIELDS, map_field(map_size), *self.move_fields] if map_size else FIELDS)
         self.matches = Matches(
             board.pack_stages(self.layouts, self.schedule, self.max_steps, map_size),
             board.pack_cells(self.layouts),
@@ -104,6 +115,9 @@ class GridCore(Core):
             np.zeros((self.copies, rounds), ROUND),
         )
         self.restart(np.ones(self.copies, np.bool_))
+        self.views = Views(self.copies) if private_labels else None
+        for each in self.layouts if private_labels else ():
+            check_mirror(each)
         seconds = math.prod(self.observations_shape) * _SECONDS_A_VALUE
         self.threads = useful_threads(self.max_threads, len(self.matches.blocks), seconds)
         self._step = Pinned(step_batch)
@@ -117,22 +131,38 @@ class GridCore(Core):
         )
 
     def reset(self, seed: Seed) -> np.ndarray:
-        if seed is not None:
+        everyone = np.ones(self.copies, np.bool_)
+        if self.views is not None:
+            self.views.seed(seed)
+            unplayed = (self.field("cycle") == 0) & (self.field("past_cycles") > 0)
+            self._draw_secrets(self.views, ~unplayed | (seed is not None))
+        elif seed is not None:
             copy_seeds(seed, self.copies)
-        self.restart(np.ones(self.copies, np.bool_))
-        return self._observations()
+        self.restart(everyone)
+        observations = self._observations()
+        if self.views is not None:
+            self._show(self.views, observations, everyone)
+        return observations
 
     def restart(self, copies: np.ndarray) -> None:
         reset_batch(self.matches, copies)
 
     def step(self, actions: np.ndarray) -> Step:
-        out = Outputs(*map(Buffers.fresh, self._outputs))
-        arguments = self.matches, actions, self.cycle_limit, out
+        out, views = Outputs(*map(Buffers.fresh, self._outputs)), self.views
+        moves = actions if views is None else views.true_moves(actions)
+        arguments = self.matches, moves, self.cycle_limit, out
         over_ranges(self._step.call, len(self.matches.blocks), self.threads, *arguments)
         ended = out.terminations | out.truncations
         infos = {}
         if np.count_nonzero(ended):
             infos = episode_end(ended, out.final_observations, _named(out.final_metrics))
+        if views is not None:
+            views.deal_rewards(out.rewards)
+            if infos:
+                self._show(views, out.final_observations, ended)
+                self._draw_secrets(views, ended)
+                begin_again(self.matches, ended, out.observations)
+            self._show(views, out.observations, np.ones_like(ended))
         return out.observations, out.rewards, out.terminations, out.truncations, infos
 
     @property
@@ -140,7 +170,7 @@ class GridCore(Core):
         return Box(self.observation_space.low[POSITION:], self.observation_space.high[POSITION:])
 
     def state(self) -> np.ndarray:
-        """The observation of agent_0, without the seat: it sees all there is."""
+        """What agent_0 would see without a mirror, and without the seat: all there is."""
         return self._observations()[:, 0, POSITION:].copy()
 
     def metrics(self) -> Metrics:
@@ -150,14 +180,38 @@ class GridCore(Core):
 
     def positions(self) -> np.ndarray:
         """(copy, agent, row and column)."""
-        blocks, cells = self.matches.blocks, self.matches.cells
-        at = np.stack([blocks["cell_0"], blocks["cell_1"]], axis=2).reshape(-1, 2)[: self.copies]
+        cells, at = self.matches.cells, np.stack([self.field("cell_0"), self.field("cell_1")], 1)
         return np.stack([cells["row"][at], cells["column"][at]], axis=2, dtype=np.int64)
 
     def layout(self, copy: int) -> Layout:
         """The layout on which a copy's agents stand."""
-        last = len(self.schedule) - 1
-        return self.layouts[self.schedule[min(self.matches.blocks["round"].item(copy), last)]]
+        return self.layout_at(self.matches.blocks["cell_0"].item(copy))
+
+    def layout_at(self, cell: int) -> Layout:
+        """The layout that holds one of `matches.cells`."""
+        return self.layouts[self._stops.searchsorted(cell, side="right")]
+
+    def field(self, name: str) -> np.ndarray:
+        """One field of `BLOCK`, for each copy."""
+        return self.matches.blocks[name].ravel()[: self.copies]
+
+    def layout_indices(self) -> np.ndarray:
+        """For each copy, the index of the layout on which its agents stand."""
+        return self._stops.searchsorted(self.field("cell_0"), side="right")
+
+    def steps_to_success(self) -> np.ndarray:
+        """For each copy, the fewest steps in which both can reach their goals, or -1."""
+        first = self.matches.stages["first_cell"][self.field("first_stage") + self.field("round")]
+        return self.distances[self.field("cell_0"), self.field("cell_1") - first]
+
+    @functools.cached_property
+    def _stops(self) -> np.ndarray:
+        return np.cumsum([len(layout.moves) for layout in self.layouts])
+
+    @functools.cached_property
+    def distances(self) -> np.ndarray:
+        """Those of all layouts, as `board.pack_pairs` joins them."""
+        return board.pack_pairs([layout.distances() for layout in self.layouts])
 
     def describe(self) -> GridDescription:
         return GridDescription(
@@ -179,6 +233,14 @@ class GridCore(Core):
             f"step {step}/{self.max_steps}, scored {scored}\n"
             + write(drawing._replace(marks=drawing.marks | agents))
         )
+
+    def _draw_secrets(self, views: Views, copies: np.ndarray) -> None:
+        """Prepare the next episode in the copies of a mask."""
+        views.mirrored[copies] = views.uniform(copies, 2) < 0.5
+
+    def _show(self, views: Views, observations: np.ndarray, copies: np.ndarray) -> None:
+        """Turn true observations into the agents' own, in the copies of a mask."""
+        views.show(self.matches, observations, copies)
 
     def _observations(self) -> np.ndarray:
         observations = np.empty(self.observations_shape, np.float32)

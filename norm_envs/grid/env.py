@@ -41,10 +41,13 @@ class GridEnv(ParallelShell[GridCore]):
             raise self._fault(actions) from None
         if not (0 <= move_0 < 5 and 0 <= move_1 < 5 and len(actions) == 2):
             raise self._fault(actions)
-        seen = np.empty(self._shape, np.float32)
-        stages, cells, _, blocks, history = self.core.matches
-        limit = self.core.cycle_limit
+        seen, core = np.empty(self._shape, np.float32), self.core
+        if (views := core.views) is not None:
+            move_0, move_1 = views.true_moves(np.array([[move_0, move_1]]))[0].tolist()
+        (stages, cells, _, blocks, history), limit = core.matches, core.cycle_limit
         outcome = self._step.call(stages, cells, blocks, history, seen, move_0, move_1, limit)
+        if views is not None:
+            views.show(core.matches, seen, np.ones(1, np.bool_))
         if outcome >= TERMINATED:
             self.agents = []
         if self._viewer is not None:

@@ -88,6 +88,12 @@ class Layout:
         rules.fill_transitions(self.moves, *self.goals, following, outcomes)
         return following, outcomes
 
+    def on_course(self) -> np.ndarray:
+        """Marks the joint actions that begin a shortest way to success: (joint states, 25)."""
+        (following, outcomes), distances = self.transitions(), self.distances().ravel()
+        nearer = (distances[following] == distances[:, None] - 1) & (distances[:, None] > 0)
+        return nearer & np.isin(outcomes, (0, rules.SUCCEEDED))
+
     def _marked(self, positions: set[Position]) -> np.ndarray:
         marked = np.zeros(self.shape, np.bool_)
         marked.flat[[row * self.shape[1] + column for row, column in positions]] = True

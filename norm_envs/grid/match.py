@@ -22,7 +22,9 @@ _FIELDS = (
     ("cycle", "i8"),  # Steps in this match.
     ("past_cycles", "i8"),  # This and the next are of the episode that a reset has just closed.
     ("past_rounds", "u4"),
+    ("first_stage", "u4"),  # 0, unless each copy has stages of its own.
     ("round", "u4"),
+    ("cap", "i4"),  # This round's limit on the steps.
     ("step", "i4"),  # Steps in this round.
     ("collisions", "i4"),
     ("outcome", "u4"),
@@ -39,6 +41,12 @@ BLOCK = np.dtype([(name, kind, LANES) for name, kind in _FIELDS], align=True)
 
 
 @inline_kernel
+def stage_of(stages: np.ndarray, block: Any, lane: Any) -> Any:
+    """The rules of a match's present round."""
+    return stages[block.first_stage[lane] + block.round[lane]]
+
+
+@inline_kernel
 def aim(cells: np.ndarray, block: Any, lane: Any, move_0: Any, move_1: Any) -> None:
     """Look up where the moves lead. Vector instructions would be no quicker at that."""
     block.move_0[lane], block.move_1[lane] = move_0, move_1
@@ -47,7 +55,7 @@ def aim(cells: np.ndarray, block: Any, lane: Any, move_0: Any, move_1: Any) -> N
 
 
 @inline_kernel
-def move(block: Any, lane: Any, max_steps: int) -> None:
+def move(block: Any, lane: Any) -> None:
     """Make the moves that were aimed. To run on vectors, it touches only fields of 4 bytes."""
     from_0, from_1 = block.cell_0[lane], block.cell_1[lane]
     targets = block.target_0[lane], block.target_1[lane]
@@ -57,7 +65,7 @@ def move(block: Any, lane: Any, max_steps: int) -> None:
     widening -= _rightward(block.move_1[lane], from_1, to_1)
     _note_strategy(block, lane, widening, outcome & COLLIDED > 0)
     block.step[lane] += 1
-    over = (outcome & SUCCEEDED > 0) | (block.step[lane] >= max_steps)
+    over = (outcome & SUCCEEDED > 0) | (block.step[lane] >= block.cap[lane])
     block.outcome[lane] = outcome | over * ROUND_OVER
 
 
@@ -81,7 +89,9 @@ def settle(
     record.row_0 = _row(cells, block.strategy_0[lane])
     record.row_1 = _row(cells, block.strategy_1[lane])
     record.scored = outcome & SUCCEEDED == SUCCEEDED
-    record.scored_shortest = record.scored and record.steps == stages[finished].shortest
+    record.scored_shortest = (
+        record.scored and record.steps == stage_of(stages, block, lane).shortest
+    )
     block.round[lane] += 1
     if block.round[lane] == len(history):
         block.outcome[lane] = outcome & ~TRUNCATED | TERMINATED
@@ -99,11 +109,11 @@ def begin_match(stages: np.ndarray, cells: np.ndarray, block: Any, lane: Any) ->
 
 @inline_kernel
 def _begin_round(stages: np.ndarray, cells: np.ndarray, block: Any, lane: Any) -> None:
-    stage = stages[block.round[lane]]
+    stage = stage_of(stages, block, lane)
     block.cell_0[lane], block.cell_1[lane] = stage.start_0, stage.start_1
     block.goal_0[lane], block.goal_1[lane] = stage.goal_0, stage.goal_1
     block.gap[lane] = cells[stage.start_0].column - cells[stage.start_1].column
-    block.step[lane] = block.collisions[lane] = 0
+    block.cap[lane], block.step[lane], block.collisions[lane] = stage.cap, 0, 0
     block.strategy_0[lane] = block.strategy_1[lane] = NOWHERE
 
 

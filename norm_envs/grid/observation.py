@@ -6,7 +6,7 @@ import numpy as np
 
 from norm_envs.core import Field
 from norm_envs.grid.layout import Layout
-from norm_envs.grid.match import NO_MOVE, ROUND_OVER, TRUNCATED
+from norm_envs.grid.match import NO_MOVE, ROUND_OVER, TRUNCATED, stage_of
 from norm_envs.grid.parser import MAX_SIDE
 from norm_envs.grid.rules import DOWN, RIGHT, SUCCEEDED
 from norm_envs.kernels.buffers import clear
@@ -90,7 +90,7 @@ def observe(stages: np.ndarray, cells: np.ndarray, block: Any, first: Any, out: 
             out[copy, seat, STEP], out[copy, seat, ROUND] = times
     if stages[0].map_size:
         for copy in range(np.uint64(len(out))):
-            _draw_maps(stages[block.round[np.uint64(first) + copy]], cells, out[copy])
+            _draw_maps(stage_of(stages, block, np.uint64(first) + copy), cells, out[copy])
 
 
 @kernel

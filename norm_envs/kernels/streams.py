@@ -46,6 +46,14 @@ def as_units(bits: np.ndarray) -> np.ndarray:
     return to_unit.py_func(bits)  # type: ignore[attr-defined]
 
 
+def next_units(streams: np.ndarray, count: int) -> np.ndarray:
+    """The next numbers in [0, 1) of each stream, outside a kernel: (stream, count)."""
+    steps = STRIDE * np.arange(1, count + 1, dtype=np.uint64)
+    bits = scramble(streams[:, None] + steps)
+    streams += steps[-1]
+    return as_units(bits)
+
+
 @inline_kernel
 def mix(bits: Any) -> Any:
     """Scramble 64 bits."""

@@ -15,6 +15,7 @@ from norm_envs.kernels.streams import Seed, copy_seeds, new_streams
 from norm_envs.kernels.threads import over_ranges, useful_threads
 from norm_envs.network import rules, symmetries, text
 from norm_envs.network.description import NetworkDescription
+from norm_envs.network.game import Game
 from norm_envs.network.infos import batch_infos
 from norm_envs.network.labels import draw_labels, new_labels, translate
 from norm_envs.network.metrics import LABEL_METRICS, Judge
@@ -112,11 +113,13 @@ class NetworkCore(Core):
         nodes = self.population.node_labels
         self.labels = new_labels(self.copies, nodes, self.game, self.roles, groups)
         self.action_space = Discrete(len(self.labels.choices))
-        self._payoffs = rules.pack_payoffs(self.game.outcomes, self.game.probabilities)
+        self.games = [self.game]
+        self._payoffs = rules.pack_payoffs(self.games)
         agents, mixing = self.copies * seats, self.population.mixing
         self.societies = rules.Societies(
             offsets,
             neighbors,
+            games=np.zeros(self.copies, np.uint32),
             streams=np.zeros(self.copies, np.uint64),
             points=np.tile(self.labels.choices[0], (agents, 1)),
             mates=np.zeros(agents if interaction == "pairwise" else 0, np.int32),
@@ -162,8 +165,7 @@ class NetworkCore(Core):
 
     def play_round(self, actions: np.ndarray) -> rules.Outputs:
         """Play one round, with agents numbered across copies."""
-        if self._restart_due:
-            self._restart()
+        self.begin_if_due()
         out = rules.Outputs(*map(Buffers.fresh, self._outputs))
         over_ranges(self._play_copies, self.copies, self.threads, actions.reshape(-1), out)
         if slots := self.observation_fields.get("neighbors"):
@@ -171,6 +173,11 @@ class NetworkCore(Core):
             rules.observe_neighbors(self.societies.offsets, width, slots.start, out)
         self.cycle += 1
         return out
+
+    def begin_if_due(self) -> None:
+        """Draw the next episode's secrets, if one has ended."""
+        if self._restart_due:
+            self._restart()
 
     @functools.cached_property
     def state_space(self) -> Box:
@@ -205,6 +212,10 @@ class NetworkCore(Core):
         actions = self.societies.points - np.array([0, self.game.shape[0]])
         return (actions if self.cycle else np.full_like(actions, -1)).reshape(self.copies, -1, 2)
 
+    def game_of(self, copy: int) -> Game:
+        """The game that one copy plays."""
+        return self.games[self.societies.games[copy]]
+
     def edges(self, copy: int) -> np.ndarray:
         """One copy's edges as pairs of seats. Under random mixing, those of the last round."""
         seats = self.num_agents
@@ -220,7 +231,7 @@ class NetworkCore(Core):
 
     @functools.cached_property
     def judge(self) -> Judge:
-        return Judge(self.game, self.population, self.roles)
+        return Judge(self.game.is_norm, self.population, self.roles)
 
     def describe(self) -> NetworkDescription:
         return NetworkDescription(
@@ -234,7 +245,7 @@ class NetworkCore(Core):
 
     def as_text(self, copy: int) -> str:
         metrics = {name: values[copy] for name, values in self.metrics().items()}
-        return text.write(self.game, self.last_actions()[copy], metrics, self.max_cycles)
+        return text.write(self.game_of(copy), self.last_actions()[copy], metrics, self.max_cycles)
 
     def __getstate__(self) -> dict[str, Any]:
         """The judge and the degrees are made anew, from the arrays of the loaded copy."""

@@ -7,9 +7,26 @@ from typing import Any, Self
 
 import numpy as np
 
+from norm_envs.checks import InputError
 from norm_envs.description import Description
 from norm_envs.network.game import Game
 from norm_envs.populations.graph import offsets_of
+
+
+class HiddenError(InputError, AttributeError):
+    """A policy has asked for a secret."""
+
+
+class HiddenGame(Game):
+    """A game of which only the shape is told."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.name, self.shape = "hidden", shape
+
+    def __getattr__(self, name: str) -> Any:
+        raise HiddenError(
+            "This scenario hides its payoffs, so its game has only a shape. Learn them from play."
+        )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -17,10 +34,11 @@ class NetworkDescription(Description):
     """Seats of a networked game.
 
     Attributes:
-        game: The game. Of the reference learners, only `fictitious_play` reads its payoffs.
+        game: The game. A scenario that draws its game tells only the `shape`.
         roles: Is an action `row_action * columns + column_action`, or one for both roles?
         interaction: "collective" or "pairwise".
         degrees: Each seat's number of neighbours, with shape (copies, seats).
+        vacancies: Is that only its number of slots? Then those that never play come last.
     """
 
     family = "network"
@@ -28,11 +46,20 @@ class NetworkDescription(Description):
     roles: bool
     interaction: str
     degrees: np.ndarray
+    vacancies: bool = False
+
+    @property
+    def hides_payoffs(self) -> bool:
+        """Must a policy learn the payoffs from its own games?"""
+        return isinstance(self.game, HiddenGame)
 
     @functools.cached_property
     def offsets(self) -> np.ndarray:
         """Rows `offsets[i]` to `offsets[i + 1]` of `games` are of `i = copy * seats + column`."""
         return offsets_of(self.degrees.ravel())
+
+    def begins(self, observations: np.ndarray) -> np.ndarray:
+        return observations[..., self.observation_fields["row_action"]].sum(axis=-1) == 0
 
     def slots(self, columns: np.ndarray) -> np.ndarray:
         starts = self.offsets[:-1].reshape(self.shape)[:, columns].ravel()

@@ -11,7 +11,6 @@ import numpy as np
 
 from norm_envs.core import Metrics
 from norm_envs.kernels.compiled import allocating_kernel, inline_kernel, kernel
-from norm_envs.network.game import Game
 from norm_envs.populations.graph import offsets_of
 from norm_envs.populations.population import Population
 
@@ -43,12 +42,16 @@ class Camps(NamedTuple):
 
 
 class Judge:
-    """Measures choices, given as the game's points (agent, role), on a batch's graphs."""
+    """Measures choices, given as the game's points (agent, role), on a batch's graphs.
 
-    def __init__(self, game: Game, population: Population, roles: bool) -> None:
+    `is_norm` marks the cells of one game, or of each copy's.
+    """
+
+    def __init__(self, is_norm: np.ndarray, population: Population, roles: bool) -> None:
         offsets, neighbors, node_labels, mixing, _ = population
         seats = len(node_labels)
-        self.is_norm, self.mixing, self.copies = game.is_norm, mixing, (len(offsets) - 1) // seats
+        self.mixing, self.copies = mixing, (len(offsets) - 1) // seats
+        self.is_norm = np.broadcast_to(is_norm, (self.copies, *is_norm.shape[-2:]))
         linked = np.flatnonzero(np.diff(offsets))
         if mixing:
             own = against = linked // seats
@@ -63,12 +66,12 @@ class Judge:
     def judge(self, points: np.ndarray, brief: bool) -> Metrics:
         """Every measure or, if `brief`, the two that are cheap enough to follow in every round."""
         camps, is_norm = self.camps, self.is_norm
-        rows, columns = is_norm.shape
+        _, rows, columns = is_norm.shape
         joint = points[:, 0].astype(np.int16) * columns + points[:, 1] - rows
-        leading, followers = _count_leaders(camps, joint, is_norm.size)
+        leading, followers = _count_leaders(camps, joint, rows * columns)
         # A camp's convention is its row action, and the column action that this meets.
         row, column = leading // columns, leading[camps.opposite] % columns
-        on_norm = is_norm[row, column]
+        on_norm = is_norm[camps.copy, row, column]
         on_norm &= on_norm[camps.opposite]
         shares = {
             "agreement": self._per_copy(followers) / self._counted,
@@ -94,7 +97,7 @@ class Judge:
         if self.mixing:
             ordered = np.sort(joint.reshape(self.copies, -1))
             return 1 + np.count_nonzero(np.diff(ordered), axis=1)
-        patches = _count_patches(self.camps, joint, self.is_norm.size)
+        patches = _count_patches(self.camps, joint, self.is_norm[0].size)
         opposite = self.camps.opposite
         once = opposite >= np.arange(len(patches))
         return self._per_copy(np.maximum(patches, patches[opposite]) * once).astype(np.int64)
@@ -176,6 +179,7 @@ def _norm_slots(camps: Camps, points: np.ndarray, is_norm: np.ndarray) -> np.nda
     counts = np.zeros(len(points) // seats, np.int64)
     for agent in range(len(points)):
         copy = agent // seats
+        meets = is_norm[copy, points[agent, 0]]
         for seat in camps.neighbors[camps.offsets[agent] : camps.offsets[agent + 1]]:
-            counts[copy] += is_norm[points[agent, 0], points[copy * seats + seat, 1] - len(is_norm)]
+            counts[copy] += meets[points[copy * seats + seat, 1] - is_norm.shape[1]]
     return counts

@@ -4,6 +4,7 @@ Agents are numbered across copies and seats within one. A point is a row action,
 row actions plus a column action.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from norm_envs.kernels.buffers import clear
 from norm_envs.kernels.compiled import inline_kernel, kernel
 from norm_envs.kernels.streams import STRIDE, below, draw, mix, permute, to_unit
+from norm_envs.network.game import Game
 from norm_envs.network.labels import Labels, translate
 from norm_envs.network.observation import PARTNER_ACTION, PAYOFF, PLAYED, ROLE
 
@@ -18,10 +20,10 @@ UNMATCHED = -1
 
 
 class Payoffs(NamedTuple):
-    """A game by (own point, partner's point), so that both roles read one table."""
+    """Games by (own point, partner's point), so that both roles read one table."""
 
-    own: np.ndarray  # (point, point, outcome)
-    thresholds: np.ndarray  # (point, point, outcome - 1): cumulative chances
+    own: np.ndarray  # (game, point, point, outcome)
+    thresholds: np.ndarray  # (game, point, point, outcome - 1): cumulative chances
     rows: int
 
 
@@ -29,7 +31,8 @@ class Societies(NamedTuple):
     """The state of a batch."""
 
     offsets: np.ndarray  # (agent + 1,)
-    neighbors: np.ndarray  # (slot,): the neighbour's seat
+    neighbors: np.ndarray  # (slot,): the neighbour's seat, or the agent's own for nobody
+    games: np.ndarray  # (copy,): the index of its game
     streams: np.ndarray  # (copy,)
     points: np.ndarray  # (agent, role): the game's points last played
     mates: np.ndarray  # (agent,): the seat matched in this round; empty if every edge plays
@@ -44,12 +47,17 @@ class Outputs(NamedTuple):
     games: np.ndarray  # (slot, 4)
 
 
-def pack_payoffs(outcomes: np.ndarray, probabilities: np.ndarray) -> Payoffs:
-    rows, columns, depth = probabilities.shape
-    own, chances = np.zeros((2, rows + columns, rows + columns, depth))
-    own[:rows, rows:], own[rows:, :rows] = outcomes[..., 0], outcomes[..., 1].swapaxes(0, 1)
-    chances[:rows, rows:], chances[rows:, :rows] = probabilities, probabilities.swapaxes(0, 1)
-    return Payoffs(own, chances.cumsum(axis=2)[..., :-1].copy(), rows)
+def pack_payoffs(games: Sequence[Game]) -> Payoffs:
+    """The tables for games of one shape."""
+    rows, columns = games[0].shape
+    depth = max(game.probabilities.shape[2] for game in games)
+    tables = np.zeros((2, len(games), rows + columns, rows + columns, depth))
+    for game, own, chances in zip(games, *tables, strict=True):
+        outcomes, odds, used = game.outcomes, game.probabilities, game.probabilities.shape[2]
+        own[:rows, rows:, :used], chances[:rows, rows:, :used] = outcomes[..., 0], odds
+        own[rows:, :rows, :used] = outcomes[..., 1].swapaxes(0, 1)
+        chances[rows:, :rows, :used] = odds.swapaxes(0, 1)
+    return Payoffs(tables[0], tables[1].cumsum(axis=3)[..., :-1].copy(), rows)
 
 
 @kernel
@@ -109,12 +117,13 @@ def play_round(
         start = copy * seats
         translate(labels, actions, societies.points, start, start + seats)
         clear(out.observations[start : start + seats])
-        key = draw(societies.streams, copy)
+        key, index = draw(societies.streams, copy), societies.games[copy]
+        game = Payoffs(payoffs.own[index], payoffs.thresholds[index], payoffs.rows)
         played, earned = 0, 0.0
         for seat in range(np.uint64(seats)):
             agent = np.uint64(start) + seat
             seen = out.observations[agent]
-            games, total = _play_games(societies, payoffs, labels, out, key, agent, seat)
+            games, total = _play_games(societies, game, labels, out, key, agent, seat)
             for role in range(2):
                 seen[labels.choices[np.uint64(actions[agent]), role]] = 1
             out.rewards[agent] = total / max(games, 1)
@@ -144,7 +153,7 @@ def _play_games(
     start, stop = societies.offsets[agent], societies.offsets[agent + np.uint64(1)]
     for slot in range(np.uint64(start), np.uint64(stop)):
         other, game = np.uint64(societies.neighbors[slot]), out.games[slot]
-        if len(societies.mates) and societies.mates[agent] != np.int64(other):
+        if other == seat or (len(societies.mates) and societies.mates[agent] != np.int64(other)):
             game[PLAYED] = game[ROLE] = game[PARTNER_ACTION] = game[PAYOFF] = 0
             continue
         chance = mix(key + STRIDE * (min(seat, other) << np.uint64(32) | max(seat, other)))

@@ -35,6 +35,8 @@ def build_population(
     columns: Columns,
 ) -> Population:
     """Check the graph options and build each copy's graph."""
+    if isinstance(topology, Population):
+        return topology
     if not isinstance(graph_seed, list | tuple | range | np.ndarray):
         graph_seed = [integer("graph_seed", graph_seed)]
     seeds = copy_seeds(graph_seed, 1 if len(graph_seed) == 1 else copies, "graph_seed").tolist()

@@ -23,6 +23,7 @@ AGENTS = (("A", "circle", paint.BLUE), ("B", "square", paint.ORANGE))
 class Round(NamedTuple):
     """One copy's round so far, in (row, column) positions."""
 
+    layout: Layout
     number: int
     steps: int
     trails: np.ndarray  # (step + 1, agent, 2): where they stood, and last where they stand
@@ -49,7 +50,8 @@ class GridScene(Viewer):
         if actions is None:
             self._steps.clear()
         else:
-            self._steps.append((self._blocks, actions.copy()))
+            moves = actions if self.core.views is None else self.core.views.moves
+            self._steps.append((self._blocks, moves.copy()))
         self._blocks = self.core.matches.blocks.copy()
 
     def restart(self, copies: np.ndarray) -> None:
@@ -59,7 +61,7 @@ class GridScene(Viewer):
     def draw(self, copy: int, caption: str = "") -> np.ndarray:
         """One copy's frame. A caption adds a line below it."""
         played = self.last_round(copy)
-        layout = self.core.layouts[self.core.schedule[played.number]]
+        layout = played.layout
         canvas = Canvas(WIDTH, self._height + 32 * bool(caption))
         origin = np.array([(WIDTH - layout.shape[1] * self._cell) / 2, HEADER])
         self._draw_board(canvas, layout, origin)
@@ -76,22 +78,27 @@ class GridScene(Viewer):
         """Replay the round of the last step. If that ended it, the agents are where it ended."""
         if not self._steps or self._steps[-1][1][copy, 0] < 0:
             start = self._positions[[_cells(self._blocks, copy)]]
-            return Round(self._blocks["round"].item(copy), 0, start, [], False, False)
+            layout = self.core.layout(copy)
+            return Round(layout, self._blocks["round"].item(copy), 0, start, [], False, False)
         last, _ = self._steps[-1]
         number, taken = last["round"].item(copy), last["step"].item(copy) + 1
-        stage, moves = self.core.matches.stages[number], self.core.matches.cells["moves"]
+        goals = last["goal_0"].item(copy), last["goal_1"].item(copy)
+        moves = self.core.matches.cells["moves"]
         visited, collisions = [], []
         for blocks, actions in list(self._steps)[-taken:]:
             cells = _cells(blocks, copy)
             targets = moves[cells, actions[copy]]
-            *after, outcome = resolve.py_func(*cells, *targets, stage["goal_0"], stage["goal_1"])  # type: ignore[attr-defined]
+            *after, outcome = resolve.py_func(*cells, *targets, *goals)  # type: ignore[attr-defined]
             visited.append(cells)
             if outcome & COLLIDED:
                 collisions.append(self._positions[targets].mean(axis=0))
         trails = self._positions[[*visited, after]]
         collided = bool(outcome & COLLIDED)
-        is_over = bool(outcome & SUCCEEDED) or taken >= self.core.max_steps  # Either one arrived.
-        return Round(number, taken, trails, collisions, collided, is_over)
+        is_over = bool(outcome & SUCCEEDED) or taken >= last["cap"].item(
+            copy
+        )  # Either one arrived.
+        layout = self.core.layout_at(goals[0])
+        return Round(layout, number, taken, trails, collisions, collided, is_over)
 
     def _centres(self, positions: ArrayLike, origin: np.ndarray) -> np.ndarray:
         return origin + (np.asarray(positions)[..., ::-1] + 0.5) * self._cell

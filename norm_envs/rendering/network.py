@@ -4,6 +4,7 @@ import numpy as np
 
 from norm_envs.checks import within_limit
 from norm_envs.network.core import NetworkCore
+from norm_envs.network.game import Game
 from norm_envs.rendering import Viewer
 from norm_envs.rendering import canvas as paint
 from norm_envs.rendering.canvas import FAINT, INK, MUTED, PAPER, WHITE, Canvas, tint
@@ -55,15 +56,15 @@ class NetworkScene(Viewer):
     def draw(self, copy: int) -> np.ndarray:
         """One copy's frame, of the actions last played."""
         core, canvas = self.core, Canvas(WIDTH, HEIGHT)
-        actions, edges = core.last_actions()[copy], core.edges(copy)
+        actions, edges, game = core.last_actions()[copy], core.edges(copy), core.game_of(copy)
         rows, columns = actions[edges].transpose(2, 0, 1)
-        failed = ~core.game.is_norm[rows, columns[:, ::-1]].all(axis=1) & (core.cycle > 0)
+        failed = ~game.is_norm[rows, columns[:, ::-1]].all(axis=1) & (core.cycle > 0)
         self._draw_society(canvas, copy, actions, edges, failed)
-        canvas.text(paint.title_of(core.game.name), (LEFT, 36), 26)
+        canvas.text(paint.title_of(game.name), (LEFT, 36), 26)
         status = f"{core.num_agents:,} agents   round {core.cycle:,}/{core.max_cycles:,}"
         canvas.text(status, (LEFT, 62), 19, MUTED)
         if core.cycle:
-            self._draw_legend(canvas, actions, failed)
+            self._draw_legend(canvas, game, actions, failed)
         self._draw_chart(canvas, copy)
         return canvas.pixels()
 
@@ -92,7 +93,9 @@ class NetworkScene(Viewer):
         for style in np.unique(styles):
             canvas.marks(*STYLES[style], points[styles == style], radius)
 
-    def _draw_legend(self, canvas: Canvas, actions: np.ndarray, failed: np.ndarray) -> None:
+    def _draw_legend(
+        self, canvas: Canvas, game: Game, actions: np.ndarray, failed: np.ndarray
+    ) -> None:
         conventions, counts = np.unique(actions, axis=0, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:LISTED]
         for line, index in enumerate(commonest):
@@ -102,7 +105,7 @@ class NetworkScene(Viewer):
             canvas.box(tint(color, 0.33, PAPER), (LEFT + 24, y - 12), (width, 23), 3)
             canvas.marks(shape, color, (LEFT + 8, y - 1), 7)
             name = f"row {row}, column {column}" if self.core.roles else f"action {row}"
-            norm = "  (norm)" if self.core.game.is_norm[row, column] else ""
+            norm = "  (norm)" if game.is_norm[row, column] else ""
             canvas.text(name + norm, (LEFT + 30, y), 18)
             canvas.text(f"{counts[index]:,}", (RIGHT - 5, y), 18, INK, "midright")
         y = 112 + 28 * LISTED

@@ -14,7 +14,8 @@ from norm_baselines import load_factory, make_vec_scenario
 from norm_envs import InputError, Node, make_env, make_vec_env
 
 LEARNERS = [name for name in list_policies("network") if name not in ("random", "fixed")]
-FROM_PAYOFFS = [name for name in LEARNERS if name not in ("fictitious_play", "imitate", "myopic")]
+UNMOVED = ("bayes", "echo", "fictitious_play", "imitate", "myopic")
+FROM_PAYOFFS = [name for name in LEARNERS if name not in UNMOVED]
 both_forms = pytest.mark.parametrize("make", [make_env, make_vec_env])
 
 

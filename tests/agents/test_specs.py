@@ -214,7 +214,7 @@ def test_a_users_class_sees_one_seat_in_the_benchmark_unless_it_is_marked():
             seats.append(observations.shape[1])
             return super().choose(observations)
 
-    for joined, most in ((False, 1), (True, 24)):
+    for joined, most in ((False, 1), (True, 6)):
         for spec in (Counting, Population([Counting])):
             seats.clear()
             result = evaluate(spec, scenarios=["ring"], runs=2, episodes=1, one_controller=joined)

@@ -1,9 +1,11 @@
 """The base of the grid policies, which know the layouts and read the rest from observations."""
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from norm_agents.grid.drawn_layouts import OnDrawnLayouts
 from norm_agents.policy import Policy, Seating, describe
 from norm_agents.seating.view import SeatView
 from norm_envs.checks import InputError
@@ -49,7 +51,8 @@ class _Board(NamedTuple):
 class GridPolicy(Policy[GridDescription]):
     """Remembers across rounds, episodes and layouts, until `reset`.
 
-    A subclass builds its tables in `prepare`, which it calls at the end of `__init__`.
+    A subclass builds its tables in `prepare`, which it calls at the end of `__init__`. Where a
+    scenario draws its layouts, `OnDrawnLayouts` makes one for each seat and episode.
     """
 
     family = "grid"
@@ -57,6 +60,12 @@ class GridPolicy(Policy[GridDescription]):
     def __init__(self, seating: Seating) -> None:
         super().__init__(seating)
         self._board = _pack_board(self.description)
+
+    @classmethod
+    def seated(cls, seating: Seating, /, **params: Any) -> Policy[Any]:
+        if seating.env.layouts:
+            return cls(seating, **params)
+        return OnDrawnLayouts(seating, make=functools.partial(cls, **params))
 
     def prepare(self) -> None:
         """Build what depends on `description`, and keep what carries over between layouts."""

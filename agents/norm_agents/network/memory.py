@@ -7,6 +7,7 @@ import numpy as np
 
 from norm_agents.choices import best_of, highest
 from norm_agents.network.policy import NetworkPolicy
+from norm_agents.network.trials import new_trials, note_trials
 from norm_agents.policy import Experience, Seating
 from norm_envs.kernels.buffers import clear
 from norm_envs.kernels.compiled import kernel
@@ -15,6 +16,7 @@ from norm_envs.network.observation import PARTNER_ACTION, PAYOFF, PLAYED, ROLE
 from norm_envs.options import Option
 
 ROUNDING = 1e-12
+HOPE = 1.0
 Window = Annotated[
     int | None,
     Option("How many of its latest rounds in a role count. With None, all do.", 1, 10_000),
@@ -72,6 +74,7 @@ class FictitiousPlay(RememberingLearner):
     For each role it counts what its partners have played, all neighbours together, and takes the
     action with the highest expected payoff against those counts. Ties break at random. It never
     explores. Without roles it keeps one count, and uses the mean of the two roles' payoffs.
+    Where those are hidden, it takes the mean of what it has met in each cell, and 1 before that.
 
     Source: Brown, "Iterative solution of games by fictitious play", 1951.
     """
@@ -81,16 +84,28 @@ class FictitiousPlay(RememberingLearner):
 
     def __init__(self, seating: Seating, *, memory: Window = None) -> None:
         super().__init__(seating, memory)
-        expected, (rows, columns) = self.description.game.expected, self.sizes
-        payoffs = np.zeros((2, max(self.sizes), max(self.sizes)))  # (role, own, partner's)
-        payoffs[0, :rows, :columns] = expected[..., 0]
-        payoffs[1, :columns, :rows] = expected[..., 1].T
-        self._payoffs = payoffs if self.roles else payoffs.mean(axis=0, keepdims=True)
-        self._scratch = np.zeros((2, max(self.sizes)))
+        self._trials, self._scratch = new_trials(self), np.zeros((2, max(self.sizes)))
+        if not self.description.hides_payoffs:
+            expected, (rows, columns) = self.description.game.expected, self.sizes
+            payoffs = np.zeros((1, 2, max(self.sizes), max(self.sizes)))
+            payoffs[0, 0, :rows, :columns] = expected[..., 0]
+            payoffs[0, 1, :columns, :rows] = expected[..., 1].T
+            self._payoffs = payoffs if self.roles else payoffs.mean(axis=1, keepdims=True)
 
     def decide(self, choices: np.ndarray, streams: np.ndarray) -> np.ndarray:
+        if self.description.hides_payoffs:
+            self._payoffs = self._trials.means(HOPE)[:, None].repeat(2, axis=1)
         _reply(self.memory.totals, self._payoffs, self.sizes, self._scratch, streams, choices)
         return self.as_actions(choices)
+
+    def learn(self, experience: Experience) -> None:
+        super().learn(experience)
+        note_trials(self._trials, self.offsets, self._choices, experience.games)
+
+    def forget(self, copies: np.ndarray) -> None:
+        super().forget(copies)
+        for table in self._trials:
+            table[self.agents_of(copies)] = 0
 
 
 class HighestCumulativeReward(RememberingLearner):
@@ -150,15 +165,19 @@ def _reply(
     streams: np.ndarray,
     choices: np.ndarray,
 ) -> None:
-    """Rounding must not break a tie, so each value is a range, as wide as its own terms ask."""
+    """Rounding must not break a tie, so each value is a range, as wide as its own terms ask.
+
+    `payoffs` has the axes (agent or all, role, own action, partner's action).
+    """
     for agent in range(len(choices)):
+        known = payoffs[min(agent, len(payoffs) - 1)]
         for role in range(choices.shape[1]):
             seen = counts[agent, role]
             low, high = scratch[0, : sizes[role]], scratch[1, : sizes[role]]
             for own in range(sizes[role]):
                 value, error = 0.0, 0.0
                 for theirs in range(len(seen)):
-                    term = seen[theirs] * payoffs[role, own, theirs]
+                    term = seen[theirs] * known[role, own, theirs]
                     value, error = value + term, error + ROUNDING * abs(term)
                 low[own], high[own] = value - error, value + error
             slack = highest(high) - highest(low)

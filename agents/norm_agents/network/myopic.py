@@ -1,4 +1,4 @@
-"""A noisy reply to the last round: the network benchmark's strongest memoryless baseline."""
+"""A noisy reply to the last round: a memoryless baseline of the network benchmark."""
 
 from typing import Annotated, NamedTuple
 
@@ -28,7 +28,8 @@ class Myopic(NetworkPolicy):
     In each role it plays the action with the highest sum of: `reply` times the share of its
     partners with whom that action makes a norm; `1 - reply` times the share of partners who played
     it in that role; `inertia` if it was its own last action; and a uniform draw from 0 to `noise`.
-    It acts on its observation alone. Without roles it takes the mean of both roles' scores.
+    It acts on its observation alone. Without roles it takes the mean of both roles' scores. Where
+    payoffs are hidden, it takes equal actions for the norms.
     """
 
     knows_payoffs = True
@@ -59,7 +60,8 @@ class Myopic(NetworkPolicy):
         self._seen[copies] = 0
 
     def _weigh(self, reply: float, inertia: float) -> Rule:
-        fields, is_norm = self.description.observation_fields, self.description.game.is_norm
+        fields, hidden = self.description.observation_fields, self.description.hides_payoffs
+        is_norm = np.eye(*self.sizes, dtype=bool) if hidden else self.description.game.is_norm
         weights = np.zeros((2, max(self.sizes), fields["column_partners"].stop))
         allowed = np.zeros(weights.shape[:2], np.bool_)
         sides = ("row", "column", is_norm), ("column", "row", is_norm.T)

@@ -26,9 +26,10 @@ class NetworkPolicy(Policy[NetworkDescription]):
     Attributes:
         offsets: Agent `copy * seats + column` owns the rows from `offsets[agent]` to
             `offsets[agent + 1]` of `Experience.games`.
+        stops: Where each agent's rows stop, but for vacant ones, once it has played a round.
         sizes: The number of actions in each role: (rows, columns).
         roles: With False, one action serves both roles.
-        knows_payoffs: Does it play by the payoffs of `description.game`?
+        knows_payoffs: Does it play by the payoffs of `description.game`, where they are told?
     """
 
     family = "network"
@@ -37,6 +38,7 @@ class NetworkPolicy(Policy[NetworkDescription]):
     def __init__(self, seating: Seating) -> None:
         super().__init__(seating)
         self.offsets = self.description.offsets
+        self.stops = self.offsets[1:].copy() if self.description.vacancies else self.offsets[1:]
         self.sizes = self.description.game.shape
         self.roles = self.description.roles
         blank = np.zeros((self.shape[0], sum(self.sizes)), np.float32)
@@ -82,6 +84,8 @@ class NetworkPolicy(Policy[NetworkDescription]):
         if self._played is not None:
             self._check_game(self._played.ravel(), observations, games)
             self._played, self._rounds_to_check = None, self._rounds_to_check - 1
+        if self.description.vacancies:
+            self.stops[:] = self.offsets[:-1] + np.add.reduceat(games[:, PLAYED], self.offsets[:-1])
         rounds.note_step(self._episodes, observations, terminations, truncations)
         self.learn(Experience(observations, rewards, terminations, truncations, rewarded))
 
@@ -92,7 +96,7 @@ class NetworkPolicy(Policy[NetworkDescription]):
             as_row, as_column = np.split(observations[..., : 2 * rows], 2, axis=2)
             if np.isin(as_row, (0, 1)).all() and not np.array_equal(as_row, as_column):
                 raise elsewhere("roles=False, and this env has roles")
-        if self.knows_payoffs:
+        if self.knows_payoffs and not self.description.hides_payoffs:
             slots = np.flatnonzero(games[:CHECKED_GAMES, PLAYED])
             agents = np.searchsorted(self.offsets, slots, side="right") - 1
             played = self.playing[agents // self.shape[1]]

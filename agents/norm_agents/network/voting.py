@@ -89,7 +89,8 @@ class VotingLearner(NetworkPolicy):
         return read_only(np.where(self._lacking, 0, values))
 
     def _vote(self, chances: np.ndarray, streams: np.ndarray, choices: np.ndarray) -> np.ndarray:
-        voters = self.tables, self.rule, self._owned
+        stops = self.stops if self.per_neighbor else self._owned[1:]
+        voters = self.tables, self.rule, self._owned, stops
         local = self.explores_locally
         self._count_votes.call(*voters, chances, local, streams, self._votes, choices)
         return self.as_actions(choices)
@@ -152,13 +153,14 @@ def _vote(
     tables: Tables,
     rule: Rule,
     owned: np.ndarray,
+    stops: np.ndarray,
     chances: np.ndarray,
     local: bool,
     streams: np.ndarray,
     votes: np.ndarray,
     choices: np.ndarray,
 ) -> None:
-    """Fill `choices` (agent, role). An agent's tables are `owned[agent]` to `owned[agent + 1]`."""
+    """Fill `choices` (agent, role). The tables from `owned[agent]` to `stops[agent]` vote."""
     seats, roles = len(choices) // len(chances), np.uint64(len(rule.sizes))
     width = len(tables.blank[0].q)  # A constant of the row's type.
     for copy, chance in enumerate(chances):
@@ -170,7 +172,7 @@ def _vote(
                     choices[agent, role] = below(streams, agent, size)
                     continue
                 if before or counted[width]:  # Some ballots take chance, so the tally will not do.
-                    counted, stop = votes, np.uint64(owned[agent + np.uint64(1)])
+                    counted, stop = votes, np.uint64(stops[agent])
                     for action in range(width):
                         votes[action] = 0
                     for table in range(np.uint64(owned[agent]), stop):

@@ -64,9 +64,8 @@ class Partnered(Wrapper, OwnsArrays):
     def step(self, actions: Any) -> Step:
         """Play the focal seats' actions beside those of the partners."""
         self._joint[:, self.focal.columns] = actions
+        self.renew_partners()
         for policy in self.partners:
-            if self._fresh and self._ended.any():
-                policy.reset(self._ended)
             self._joint[:, policy.columns] = policy.act(self._seen)
         step = self.env.step(self._joint)
         for policy in self.partners:
@@ -77,6 +76,13 @@ class Partnered(Wrapper, OwnsArrays):
         if "final_info" in step[4]:
             own[4].update({key: step[4][key] for key in ("final_info", "_final_info")})
         return own
+
+    def renew_partners(self) -> None:
+        """Reset them where an episode has ended, unless that has been done."""
+        if self._fresh and self._ended.any():
+            for policy in self.partners:
+                policy.reset(self._ended)
+            self._ended = np.zeros_like(self._ended)
 
     def restart(self, copies: np.ndarray) -> None:
         """Take back the first step of an episode in the copies of a mask."""

@@ -59,7 +59,9 @@ def command(
             on_progress=report,
         )
     _print_frame(f"{result.label}: scores, with 95% intervals", result.scores.reset_index())
-    _print_frame("Interquartile means, beside the leaderboard's", result.comparison)
+    _print_frame("By skill", result.by_skill)
+    _print_frame("By kind of partner", result.by_partner)
+    _print_frame("Means and interquartile means, beside the leaderboard's", result.comparison)
     _print_folder(out)
 
 
@@ -73,29 +75,30 @@ def show_scenarios(
     if scenarios is not None:
         load_scenarios(scenarios)
     chosen = map(get_scenario, list_scenarios(suite, None if split == "all" else split))
-    rows = [(each.name, each.suite, each.split, each.summary) for each in chosen]
-    print_table("Scenarios", ["name", "suite", "split", ""], rows)
+    rows = [(each.name, each.suite, each.split, each.skill, each.summary) for each in chosen]
+    print_table("Scenarios", ["name", "suite", "split", "skill", ""], rows)
 
 
 def rank_baselines(
     _: Annotated[bool, typer.Option("--leaderboard", hidden=True)],
     out: Annotated[Path, OUT],
     training_steps: Annotated[
-        int, typer.Option(help="For each SB3 model. 0 leaves them out.")
-    ] = leaderboard.TRAINING_STEPS,
+        int | None,
+        typer.Option(help="For each SB3 model. 0 leaves them out.", show_default="each one's own"),
+    ] = None,
     models: Annotated[Path | None, typer.Option(help="Keep and reuse those models here.")] = None,
     workers: Annotated[int | None, typer.Option(help="Processes.")] = None,
     episodes: Episodes = leaderboard.EPISODES,
     seed: Seed = 0,
 ) -> None:
     """Score all reference policies and SB3 baselines."""
-    how = {"training_steps": training_steps, "episodes": episodes, "seed": seed}
+    how: Any = {"training_steps": training_steps, "episodes": episodes, "seed": seed}
     print(leaderboard.make_leaderboard(out, models=models, workers=workers, **how))
     _print_folder(out)
 
 
 def pair_policies(
-    env: Annotated[str, typer.Option("--cross-play", metavar="ENV", help="Where they play.")],
+    env: Annotated[str, typer.Option("--cross-play", metavar="ENV", help="An env or a scenario.")],
     policy: Policies,
     env_option: EnvOptions = None,
     episodes: Episodes = crossplay.EPISODES,

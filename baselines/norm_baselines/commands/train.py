@@ -21,7 +21,7 @@ def command(
     ],
     out: Annotated[Path, typer.Option(help="A new folder for the checkpoint and the curve.")],
     scenarios: Annotated[Path | None, typer.Option(help="A TOML file that defines ENV.")] = None,
-    algorithm: Annotated[str, typer.Option(help="ppo, a2c or dqn.")] = "ppo",
+    algorithm: Annotated[str, typer.Option(help="ppo, a2c, dqn or recurrent_ppo.")] = "ppo",
     setup: Annotated[
         str | None,
         typer.Option(
@@ -59,7 +59,7 @@ def command(
         bool, typer.Option("--resume", help="Go on with the run in --out. Repeat its options.")
     ] = False,
 ) -> None:
-    """Train PPO, A2C or DQN with Stable-Baselines3."""
+    """Train PPO, A2C, DQN or recurrent PPO with Stable-Baselines3."""
     from norm_baselines import load_scenarios, sb3
 
     if scenarios is not None:

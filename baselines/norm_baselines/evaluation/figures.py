@@ -17,9 +17,27 @@ def by_scenario(scores: pd.DataFrame, label: str) -> Figure:
 
 
 def ranking(comparison: pd.DataFrame, own: str | None = None) -> Figure:
-    """Each policy's interquartile mean, a panel for each suite and split."""
-    figure = _panels(comparison, "policy", "iqm", own)
-    figure.supxlabel("Interquartile mean score, with its 95% interval", fontsize="medium")
+    """Each policy's mean, a panel for each suite and split."""
+    means = comparison.assign(low=comparison["mean_low"], high=comparison["mean_high"])
+    figure = _panels(means, "policy", "mean", own)
+    figure.supxlabel("Mean score, with its 95% interval", fontsize="medium")
+    return figure
+
+
+def adaptation(curves: pd.DataFrame, label: str) -> Figure:
+    """The reward in each round, a panel for each scenario."""
+    parts = curves.groupby("scenario", sort=False)
+    across = min(len(parts), 4)
+    down = -(-len(parts) // across)
+    figure, panels = new_panels(3 * across + 0.5, 1.8 * down + 0.8, down, across, squeeze=False)
+    for axes, (name, rows) in zip(panels.flat, parts, strict=False):
+        axes.plot(rows["round"], rows["reward"], color=BLUE, marker=".", markersize=3)
+        axes.set_title(_short(str(name)), size="medium", parse_math=False)
+    for axes in panels.flat[len(parts) :]:
+        axes.remove()
+    figure.suptitle(label, parse_math=False)
+    figure.supxlabel("Round", fontsize="medium")
+    figure.supylabel("Mean focal reward", fontsize="medium")
     return figure
 
 

@@ -25,15 +25,15 @@ from norm_baselines.scenarios.suites import SUITES
 from norm_baselines.terminal import markdown_table
 from norm_envs.checks import integer, require_extra
 
-ALGORITHMS = ("ppo", "a2c", "dqn")
-RUNS, EPISODES = 5, 128
-TRAINING_STEPS = 600_000
+# The agent steps of each model. Recurrent PPO's take about five minutes of one core.
+TRAINING_STEPS = {"recurrent_ppo": 16_000_000, "ppo": 5_000_000, "a2c": 1_000_000, "dqn": 600_000}
+RUNS, EPISODES = 5, 64
 
 
 def make_leaderboard(
     out: Path,
     *,
-    training_steps: int = TRAINING_STEPS,
+    training_steps: int | None = None,
     models: Path | None = None,
     episodes: int = EPISODES,
     seed: int = 0,
@@ -46,13 +46,20 @@ def make_leaderboard(
     """
     from norm_baselines.evaluation import figures
 
-    if integer("training_steps", training_steps):
+    budgets = TRAINING_STEPS
+    if training_steps is not None:
+        budgets = (
+            dict.fromkeys(budgets, training_steps)
+            if integer("training_steps", training_steps)
+            else {}
+        )
+    if budgets:
         require_extra("sb3", "stable_baselines3")
     settings: Any = {"episodes": integer("episodes", episodes, 1), "seed": integer("seed", seed)}
     jobs: list[Any] = [
-        functools.partial(_trained, algorithm, suite, training_steps, models, **settings)
+        functools.partial(_trained, algorithm, suite, steps, models, **settings)
+        for algorithm, steps in budgets.items()
         for suite in SUITES
-        for algorithm in (ALGORITHMS if training_steps else ())
     ]
     jobs += [
         functools.partial(evaluate, name, suite, split="all", runs=RUNS, **settings)
@@ -62,7 +69,7 @@ def make_leaderboard(
     output.check_free(out)
     evaluations = results_of(jobs, workers, "Policies")
 
-    board = {"runs": RUNS, "training_steps": training_steps, **settings}
+    board = {"runs": RUNS, "training_steps": budgets, **settings}
     board["suites"] = {suite: _entries(evaluations, suite) for suite in SUITES}
     ranks = pd.concat([ranking(board, suite) for suite in SUITES])
     files = {
@@ -82,20 +89,34 @@ def as_markdown(board: Mapping[str, Any]) -> str:
         names = standard_scenarios(suite, "test")
         ranks = ranking(board, suite).set_index("policy")
         scores = _means(board, suite, names, "score").loc[ranks.index]
-        intervals = [f"{row.low:.2f} to {row.high:.2f}" for row in ranks.itertuples()]
-        training = _means(board, suite, standard_scenarios(suite, "train"), "score").mean(axis=1)
-        head = {"IQM": ranks["iqm"], "95% interval": intervals, "mean": ranks["mean"]}
         partnered = [name for name in names if get_scenario(name).partners]
         welfare = _means(board, suite, partnered, "partner_return").loc[ranks.index]
         sections += [
             f"## The {suite} suite",
-            _table(pd.DataFrame(head).assign(**{"mean on training scenarios": training})),
+            as_table(overview(board, suite)),
+            "Scores by skill:",
+            as_table(by_skill(board, suite)),
             "Scores by test scenario:",
-            _table(scores),
+            as_table(scores),
             "The partners' mean return:",
-            _table(welfare),
+            as_table(welfare),
         ]
     return "\n\n".join(sections) + "\n"
+
+
+def overview(board: Mapping[str, Any], suite: str) -> pd.DataFrame:
+    """Each policy's figures on the test split and its mean on the training split, best first."""
+    ranks = ranking(board, suite).set_index("policy")
+    names = {"mean": "Mean", "mean_low": "Low", "mean_high": "High", "iqm": "IQM"}
+    training = _means(board, suite, standard_scenarios(suite, "train"), "score").mean(axis=1)
+    return ranks[list(names)].rename(columns=names).assign(**{"In distribution": training})
+
+
+def by_skill(board: Mapping[str, Any], suite: str) -> pd.DataFrame:
+    """Each policy's mean over the test scenarios of each skill, best first."""
+    names = standard_scenarios(suite, "test")
+    scores = _means(board, suite, names, "score").loc[ranking(board, suite)["policy"]]
+    return scores.T.groupby([get_scenario(name).skill for name in names], sort=False).mean().T
 
 
 def _trained(
@@ -103,6 +124,7 @@ def _trained(
 ) -> Evaluation:
     """Shared weights, trained on all of the suite's training scenarios at once."""
     from norm_baselines.sb3 import Settings, train
+    from norm_baselines.sb3.algorithms import title_of
 
     with tempfile.TemporaryDirectory() as temporary:
         stem = Path(models or temporary, f"{suite}-{algorithm}-{steps}")
@@ -116,7 +138,7 @@ def _trained(
             )
             train(settings, folder, steps, resume=True, checkpoints=1, episodes=1)
         result = evaluate(folders, suite, split="all", episodes=episodes, seed=seed)
-        return dataclasses.replace(result, name=f"SB3 {algorithm.upper()}")
+        return dataclasses.replace(result, name=f"SB3 {title_of(algorithm)}")
 
 
 def _entries(evaluations: Sequence[Evaluation], suite: str) -> dict[str, Any]:
@@ -135,7 +157,7 @@ def ranking(board: Mapping[str, Any], suite: str) -> pd.DataFrame:
     matrices = stored_matrices(board, suite, standard_scenarios(suite, "test"))
     rows = [{"suite": suite, "policy": name, **aggregate(each)} for name, each in matrices.items()]
     return (
-        pd.DataFrame(rows).assign(split="test").sort_values("iqm", ascending=False, kind="stable")
+        pd.DataFrame(rows).assign(split="test").sort_values("mean", ascending=False, kind="stable")
     )
 
 
@@ -144,9 +166,11 @@ def _means(board: Mapping[str, Any], suite: str, names: list[str], of: str) -> p
     return pd.DataFrame(means, [name.rpartition("-v")[0].replace("_", " ") for name in names]).T
 
 
-def _table(frame: pd.DataFrame) -> str:
+def as_table(frame: pd.DataFrame) -> str:
+    """A row for each policy, in Markdown."""
+
     def cell(value: Any) -> str:
         return f"{np.round(value, 2) + 0:.2f}" if isinstance(value, float) else value
 
     rows = ([f"`{name}`", *map(cell, values)] for name, *values in frame.itertuples())
-    return markdown_table(["policy", *frame.columns], rows)
+    return markdown_table(["Policy", *frame.columns], rows)

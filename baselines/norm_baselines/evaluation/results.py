@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from norm_baselines.evaluation import output
-from norm_baselines.intervals import interquartile_mean, mean_interval
+from norm_baselines.intervals import columns, mean_interval, over_scenarios
 from norm_baselines.scenarios import Scenario
 
 REFERENCE_FILE = Path(__file__).with_name("leaderboard.json")
+MEASURES = ("focal_return", "partner_return", "success_rate")
 ONE_CONTROLLER = " [one controller]"
 
 
@@ -30,7 +31,9 @@ class Evaluation:
         one_controller: Did one object of a user's play all focal seats?
         seed: The seed that all others derive from.
         scenarios: Those that were played.
-        episodes: A row for each episode, with its run, the env's seed, its score and the returns.
+        episodes: A row for each episode, with its run, the env's seed, its score, the returns
+            and the kind of partner.
+        curves: For each scenario and round, the focal seats' mean reward.
     """
 
     name: str
@@ -40,6 +43,7 @@ class Evaluation:
     seed: int
     scenarios: tuple[Scenario, ...] = dataclasses.field(repr=False)
     episodes: pd.DataFrame = dataclasses.field(repr=False)
+    curves: pd.DataFrame = dataclasses.field(repr=False)
 
     @property
     def label(self) -> str:
@@ -54,8 +58,8 @@ class Evaluation:
     def of_scenarios(self, names: Sequence[str]) -> "Evaluation":
         """The part that belongs to some scenarios, by their full names."""
         kept = tuple(scenario for scenario in self.scenarios if scenario.name in names)
-        episodes = self.episodes[self.episodes["scenario"].isin(names)]
-        return dataclasses.replace(self, scenarios=kept, episodes=episodes)
+        episodes, curves = (t[t["scenario"].isin(names)] for t in (self.episodes, self.curves))
+        return dataclasses.replace(self, scenarios=kept, episodes=episodes, curves=curves)
 
     @property
     def parts(self) -> dict[str, "Evaluation"]:
@@ -77,22 +81,44 @@ class Evaluation:
 
     @functools.cached_property
     def scores(self) -> pd.DataFrame:
-        """By scenario: the score and its interval, both sides' mean returns, and the anchors."""
+        """By scenario: the score and its interval, mean returns and success rate, and anchors."""
         score, low, high = mean_interval(self.matrix())
-        returns = {of: self.matrix(of=of).mean() for of in ("focal_return", "partner_return")}
+        returns = {of: self.matrix(of=of).mean() for of in MEASURES}
         table = pd.DataFrame({"score": score, "low": low, "high": high, **returns})
-        for fact in ("floor", "ceiling", "exact", "suite", "split"):
+        for fact in ("floor", "ceiling", "exact", "suite", "split", "skill"):
             table[fact] = [getattr(scenario, fact) for scenario in self.scenarios]
         return table
 
     @functools.cached_property
     def summary(self) -> pd.DataFrame:
-        """By part: the interquartile mean with its bootstrap interval, and the plain mean."""
+        """By part: the mean and the interquartile mean, with their bootstrap intervals."""
         rows = {
             key: {**aggregate(part.matrix().to_numpy()), "split": part.scenarios[0].split}
             for key, part in self.parts.items()
         }
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("suite")
+
+    @functools.cached_property
+    def by_skill(self) -> pd.DataFrame:
+        """For each suite, split and skill, the mean score of its scenarios."""
+        rows = []
+        for key, scores in self.scores.groupby(["suite", "split", "skill"], sort=False):
+            rows.append([*key, *mean_interval(self.matrix()[scores.index].mean(axis=1))])
+        return pd.DataFrame(rows, columns=["suite", "split", "skill", "score", "low", "high"])
+
+    @functools.cached_property
+    def by_partner(self) -> pd.DataFrame:
+        """For each suite, split and kind of partner, the mean score of its episodes.
+
+        Here each score is shifted, so that 1 is the scenario's ceiling with that kind alone.
+        """
+        ease = {each.name: each.ease for each in self.scenarios}
+        keys = zip(self.episodes["scenario"], self.episodes["partner"], strict=True)
+        scores = self.episodes["score"] - [ease[name].get(kind, 0) for name, kind in keys]
+        groups = scores.groupby([self.episodes[name] for name in ("suite", "split", "partner")])
+        rows = [[*key, *mean_interval(own), len(own)] for key, own in groups]
+        names = ["suite", "split", "partner", "score", "low", "high", "episodes"]
+        return pd.DataFrame(rows, columns=names)
 
     @functools.cached_property
     def comparison(self) -> pd.DataFrame:
@@ -110,7 +136,7 @@ class Evaluation:
             for name, other in rivals.items():
                 chance = chance_to_beat(own.to_numpy(), other)
                 table.append({"policy": name, **aggregate(other), "chance_to_beat": chance})
-            table.sort(key=lambda row: -row["iqm"])
+            table.sort(key=lambda row: -row["mean"])
             rows += [{"suite": suite, **row, "split": split} for row in table]
         return pd.DataFrame(rows)
 
@@ -122,6 +148,10 @@ class Evaluation:
             "scores.csv": self.scores.reset_index().assign(policy=self.label),
             "comparison.csv": self.comparison,
             "episodes.csv": self.episodes.assign(policy=self.label),
+            "skills.csv": self.by_skill.assign(policy=self.label),
+            "partners.csv": self.by_partner.assign(policy=self.label),
+            "curves.csv": self.curves.assign(policy=self.label),
+            "curves.png": figures.adaptation(self.curves, self.label),
             "scores.png": figures.by_scenario(self.scores, self.label),
             "comparison.png": figures.ranking(self.comparison, self.label),
         }
@@ -143,9 +173,9 @@ class Evaluation:
 
 
 def aggregate(scores: np.ndarray) -> dict[str, float]:
-    """The summary of a score matrix."""
-    iqm, low, high = interquartile_mean(scores)
-    return {"iqm": iqm, "low": low, "high": high, "mean": float(scores.mean())}
+    """The summary of a score matrix. `low` and `high` belong to the interquartile mean."""
+    iqm, low, high = over_scenarios(scores, trim=0.25)
+    return columns(mean=over_scenarios(scores)) | {"iqm": iqm, "low": low, "high": high}
 
 
 def chance_to_beat(scores: np.ndarray, others: np.ndarray) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from norm_agents import load_factory
@@ -13,9 +12,9 @@ from norm_agents.factory import PolicyFactory
 from norm_agents.protocol import Spec
 from norm_agents.registry import POLICIES
 from norm_baselines.evaluation.output import check_free
+from norm_baselines.evaluation.playing import play_scenario
 from norm_baselines.evaluation.pooling import check_training_runs
 from norm_baselines.evaluation.results import Evaluation, read_reference
-from norm_baselines.runner import play_episodes, run_seeds
 from norm_baselines.scenarios import Scenario, get_scenario, make_vec_scenario, standard_scenarios
 from norm_baselines.scenarios.catalogue import SCENARIOS
 from norm_baselines.scenarios.record import SPLITS
@@ -64,9 +63,7 @@ def evaluate(
     factories = [load_factory(each, **(policy_options or {})) for each in sources]
     joined = flag("one_controller", one_controller)
     factories = [
-        each.changed(
-            seat_by_seat=True, one_controller=each.one_controller or (joined and each.is_users)
-        )
+        each.changed(seat_by_seat=True, one_controller=_is_one_controller(each, joined))
         for each in factories
     ]
     if not factories:
@@ -83,10 +80,11 @@ def evaluate(
     if out is not None:
         check_free(Path(out))
 
-    tables: list[pd.DataFrame] = []
+    tables: list[tuple[pd.DataFrame, pd.DataFrame]] = []
     for scenario in chosen:
         on_progress(len(tables), len(chosen))
-        tables.append(_play(scenario, factories, runs, episodes, seed))
+        tables.append(play_scenario(scenario, factories, runs, episodes, seed))
+    played, curves = (pd.concat(each, ignore_index=True) for each in zip(*tables, strict=True))
     result = Evaluation(
         name=name,
         policies=tuple(factory.name for factory in factories),
@@ -94,7 +92,8 @@ def evaluate(
         one_controller=any(factory.one_controller for factory in factories),
         seed=seed,
         scenarios=tuple(chosen),
-        episodes=pd.concat(tables, ignore_index=True),
+        episodes=played,
+        curves=curves,
     )
     if out is not None:
         result.save(out)
@@ -139,26 +138,13 @@ def _suites_played(factory: PolicyFactory) -> list[str]:
     return [suite for suite in SUITES if suite not in refusals]
 
 
-def _play(
-    scenario: Scenario, factories: list[PolicyFactory], runs: int, episodes: int, seed: int
-) -> pd.DataFrame:
-    """A row for each episode. Every policy meets the same hidden norms and habits."""
-    env_seeds, policy_seeds = (
-        np.reshape(run_seeds(seed, runs * episodes, scenario.name, purpose), (len(factories), -1))
-        for purpose in ("env", "policy")
-    )
-    parts = []
-    for factory, own, seeds in zip(factories, policy_seeds, env_seeds, strict=True):
-        env = make_vec_scenario(scenario, len(seeds))
-        parts.append(play_episodes(env, factory(env, own), seeds.tolist(), greedy=False).metrics)
-    returns = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
-    returns = returns.reindex(columns=["focal_return", "partner_return"])
-    labels = {"suite": scenario.suite, "scenario": scenario.name}
-    return pd.DataFrame(
-        labels
-        | {"run": np.arange(runs).repeat(episodes), "seed": env_seeds.ravel()}
-        | {"score": scenario.score(returns["focal_return"]), **returns, "split": scenario.split}
-    )
+def _is_one_controller(factory: PolicyFactory, asked: bool) -> bool:
+    """Independent learners count too: they were trained together, and each knows its seat."""
+    if factory.kind == "sb3":
+        from norm_baselines.sb3.checkpoint import read_metadata
+
+        return len(read_metadata(factory.source)["seats"] or ()) > 1
+    return factory.one_controller or (asked and factory.is_users)
 
 
 def _name(factories: list[PolicyFactory], given: str | None) -> str:

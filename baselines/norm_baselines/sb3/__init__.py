@@ -2,7 +2,7 @@
 
 from norm_envs.checks import require_extra
 
-require_extra("sb3", "stable_baselines3", "torch")
+require_extra("sb3", "stable_baselines3", "sb3_contrib", "torch")
 
 from norm_baselines.sb3.checkpoint import load_models  # noqa: E402
 from norm_baselines.sb3.evaluation import EvalCallback, evaluate_policy  # noqa: E402

@@ -9,9 +9,10 @@ from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv
 
+from norm_baselines.sb3.recurrent import RecurrentPPO
 from norm_envs.checks import InputError, flag, integer, number, one_of, within_limit
 
-ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN}
+ALGORITHMS: dict[str, Any] = {"ppo": PPO, "a2c": A2C, "dqn": DQN, "recurrent_ppo": RecurrentPPO}
 MAX_BUFFER_VALUES = 500_000_000
 MAX_LAYER_SIZE = 4096
 LEAST_RATE = 0.1  # The share of the learning rate at which annealing stops.
@@ -22,6 +23,10 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "ppo": _ON_POLICY
     | {"learning_rate": 3e-3, "n_steps": 16, "batch_size": 1024, "n_epochs": 4, "clip_range": 0.2},
     "a2c": _ON_POLICY | {"learning_rate": 2e-3, "n_steps": 5, "normalize_advantage": True},
+    "recurrent_ppo": _ON_POLICY  # Chosen on the benchmark's training scenarios.
+    | {"learning_rate": 3e-3, "n_steps": 96, "batch_size": 768, "n_epochs": 1, "clip_range": 0.2}
+    | {"gamma": 0.96, "gae_lambda": 0.55, "ent_coef": 0.005}
+    | {"lstm_hidden_size": 64, "net_arch": [64]},
     "dqn": {
         "learning_rate": 1e-3,
         "buffer_size": 100_000,
@@ -48,10 +53,16 @@ def hyperparameters(algorithm: str, given: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
+def title_of(algorithm: str) -> str:
+    """Its name in a sentence."""
+    return algorithm.upper().replace("RECURRENT_", "recurrent ")
+
+
 def check_run(algorithm: str, options: Mapping[str, Any], env: VecEnv, steps: int) -> None:
     """Refuse a run that would not fit in memory, or would end before its first update."""
     stored = options.get("buffer_size", _rollout(options, env))
-    values = stored * env.observation_space.shape[0]  # type: ignore[index]
+    width = env.observation_space.shape[0] + 2 * options.get("lstm_hidden_size", 0)  # type: ignore[index]
+    values = stored * width
     within_limit("observed values in a model's buffer", values, MAX_BUFFER_VALUES)
     if stored < 2:
         raise InputError("A model needs at least 2 steps in its buffer.")
@@ -76,7 +87,9 @@ def new_model(algorithm: str, options: Mapping[str, Any], env: VecEnv, seed: int
         stored = _rollout(options, env)
         most = max(stored // options["batch_size"], 1)
         options["batch_size"] = stored // next(n for n in range(most, 0, -1) if stored % n == 0)
-    policy = {"net_arch": list(options.pop("net_arch"))}
+    policy = {
+        name: options.pop(name) for name in ("net_arch", "lstm_hidden_size") if name in options
+    }
     return ALGORITHMS[algorithm](
         "MlpPolicy", env, policy_kwargs=policy, seed=seed, device="cpu", **options
     )
@@ -111,5 +124,6 @@ def _checked(name: str, value: Any, default: Any) -> Any:
     if isinstance(default, bool):
         return flag(name, value)
     if isinstance(default, int):
-        return integer(name, value, _LEAST.get(name, 1), 10**9)
+        most = MAX_LAYER_SIZE if name == "lstm_hidden_size" else 10**9
+        return integer(name, value, _LEAST.get(name, 1), most)
     return number(name, value, _LEAST.get(name, 0), 1 if name in _SHARES else 1000)

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -36,7 +37,8 @@ def pack_checkpoint(
     """A checkpoint's content. `seats` has a seat for each model, or is None if one plays all."""
     algorithm = next((name for name, cls in ALGORITHMS.items() if isinstance(models[0], cls)), None)
     if algorithm is None:
-        raise InputError(f"A checkpoint holds PPO, A2C or DQN, not {type(models[0]).__name__}.")
+        kind = type(models[0]).__name__
+        raise InputError(f"A checkpoint holds PPO, A2C, DQN or our recurrent PPO, not {kind}.")
     metadata = {
         "format": FORMAT,
         "version": VERSION,
@@ -89,13 +91,13 @@ def read_metadata(path: PathLike) -> dict[str, Any]:
     return metadata
 
 
-def check_fit(path: PathLike, metadata: dict[str, Any], description: Description) -> None:
-    """Refuse seats whose observations or actions are not those that the models know."""
-    if (trained := metadata["spaces"]) != (given := _spaces(description)):
-        key = next(key for key in given | trained if trained.get(key) != given.get(key))
+def check_fit(path: PathLike, metadata: dict[str, Any], description: Description) -> np.ndarray:
+    """The places in an observation that the models read. Seats that lack any are refused."""
+    trained, given = metadata["spaces"], _spaces(description)
+    if key := next((key for key in trained if trained[key] != given.get(key)), None):
         raise InputError(
             f"{path} was trained on {metadata['env_id']} and does not fit this "
-            f"{description.env_id}: {key} is {trained.get(key, 'absent')} there and "
+            f"{description.env_id}: {key} is {trained[key]} there and "
             f"{given.get(key, 'absent')} here."
         )
     seats = metadata["seats"]
@@ -104,6 +106,8 @@ def check_fit(path: PathLike, metadata: dict[str, Any], description: Description
             f"{path} holds independent learners for {len(seats)} seats, "
             f"and none for agent_{min(others)}."
         )
+    fields = description.observation_fields
+    return np.r_[tuple(part for name, part in fields.items() if _size_of(name) in trained) or []]
 
 
 @functools.lru_cache(maxsize=32)
@@ -156,7 +160,9 @@ def _spaces(description: Description) -> dict[str, Any]:
     return {
         "the family": description.family,
         "the number of actions": int(description.action_space.n),
-        **{
-            f"the size of the field {name}": part.stop - part.start for name, part in fields.items()
-        },
+        **{_size_of(name): part.stop - part.start for name, part in fields.items()},
     }
+
+
+def _size_of(field: str) -> str:
+    return f"the size of the field {field}"

@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import unwrap_vec_normalize
 from norm_agents.policy import describe, seat_policy
 from norm_baselines.files import write_atomically
 from norm_baselines.sb3.checkpoint import PathLike, pack_checkpoint
-from norm_baselines.sb3.networks import ModelNetwork, NeedsCodeError, read_network
+from norm_baselines.sb3.networks import NeedsCodeError, model_network, read_network
 from norm_baselines.sb3.policy import Trained
 from norm_baselines.sb3.vec_env import SB3VecEnv
 from norm_envs import Description, InputError
@@ -33,10 +33,13 @@ def model_policy(
     seed: Seed = None,
     deterministic: bool = False,
 ) -> Any:
-    """A PPO, A2C or DQN model with any layers as a policy. The rest is as for `load_policy`."""
+    """A PPO, A2C, DQN or recurrent PPO model with any layers as a policy.
+
+    The rest is as for `load_policy`.
+    """
     _check_observations(model, describe(env))
     greedy = flag("deterministic", deterministic) or isinstance(model, DQN)
-    networks = [ModelNetwork(model)]
+    networks = [model_network(model)]
     return seat_policy(Trained, env, agents, seed, networks=networks, deterministic=greedy)
 
 
@@ -83,7 +86,9 @@ def _check_stored_form(model: Any, description: Description) -> None:
     )
     with torch.no_grad():
         probes = torch.tensor(drawn, dtype=torch.float32)
-        own, read = ModelNetwork(model)(probes), stored(probes)
+        memory = [torch.zeros(PROBES, size)] if (size := getattr(stored, "memory_size", 0)) else []
+        own, read = (network(probes, *memory) for network in (model_network(model), stored))
+        own, read = (own[0], read[0]) if memory else (own, read)
     if (own.log_softmax(1) - read.log_softmax(1)).abs().max() > 1e-5 * (1 + read.abs().max()):
         raise NeedsCodeError("layers other than its policy_kwargs describe")
 

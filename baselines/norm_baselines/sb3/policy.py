@@ -38,11 +38,12 @@ def load_policy(
     own, file = describe(env), checkpoint.checkpoint_file(path).resolve()
     own = own if agents is None else own.select(agents)
     status, metadata = file.stat(), checkpoint.read_metadata(path)
-    checkpoint.check_fit(path, metadata, own)
-    sizes = len(own.observation_space.low), int(own.action_space.n)
+    inputs = checkpoint.check_fit(path, metadata, own)
+    sizes = len(inputs), int(own.action_space.n)
     form = {
         "networks": checkpoint.load_networks(file, sizes, status.st_mtime_ns, status.st_size),
         "seats": metadata["seats"],
+        "inputs": inputs if len(inputs) < len(own.observation_space.low) else None,
         "deterministic": flag("deterministic", deterministic) or metadata["algorithm"] == "dqn",
     }
     return seat_policy(Trained, env, None if agents is None else own.agents, seed, **form)
@@ -51,11 +52,12 @@ def load_policy(
 class Trained(Policy[Description]):
     """Feeds each seat's own observation to a network, and draws from the seat's own stream.
 
-    It has no memory and learns nothing.
+    It learns nothing. A recurrent network's memory lasts for an episode.
 
     Args:
         networks: From observations to a logit or Q-value for each action.
         seats: The seat of each network, or None if one network plays all.
+        inputs: The places in an observation that the networks read, if not all.
         deterministic: Play the action with the highest output.
     """
 
@@ -65,6 +67,7 @@ class Trained(Policy[Description]):
         *,
         networks: Sequence[torch.nn.Module],
         seats: list[int] | None = None,
+        inputs: np.ndarray | None = None,
         deterministic: bool,
     ) -> None:
         super().__init__(seating)
@@ -72,15 +75,16 @@ class Trained(Policy[Description]):
             networks = [networks[seats.index(seat)] for seat in self.description.seats]
         self._networks, self._deterministic = networks, deterministic
         self._outputs = np.zeros((*self.shape, self.description.action_space.n), np.float32)
+        self._memory = np.zeros((*self.shape, getattr(networks[0], "memory_size", 0)), np.float32)
+        self._inputs = inputs
 
     def choose(self, observations: np.ndarray) -> np.ndarray:
-        with torch.no_grad():
-            parts = torch.tensor(observations).chunk(len(self._networks), dim=1)
-            outputs = [  # A network takes one batch axis, and a policy has two.
-                network(part.flatten(0, 1)).unflatten(0, part.shape[:2])
-                for network, part in zip(self._networks, parts, strict=True)
-            ]
-            self._outputs = torch.cat(outputs, dim=1).numpy()
+        if self._memory.size:
+            self._memory[self.description.begins(observations)] = 0
+        seen = observations if self._inputs is None else observations[..., self._inputs]
+        for index, network in enumerate(self._networks):
+            seats = np.s_[:] if len(self._networks) == 1 else np.s_[:, index : index + 1]
+            self._feed(network, seen[seats], self._memory[seats], self._outputs[seats])
         if self._deterministic:
             return self.greedy()
         actions = np.empty(len(self.streams), np.int64)
@@ -88,11 +92,22 @@ class Trained(Policy[Description]):
         return actions.reshape(self.shape)
 
     def forget(self, copies: np.ndarray) -> None:
-        self._outputs[copies] = 0
+        self._outputs[copies], self._memory[copies] = 0, 0
 
     def greedy(self) -> np.ndarray:
         """The actions that were most likely when it last acted."""
         return self._outputs.argmax(axis=2)
+
+    @torch.no_grad()
+    def _feed(self, network: Any, seen: np.ndarray, memory: np.ndarray, out: np.ndarray) -> None:
+        """A network takes one batch axis, and a policy has two."""
+        rows = torch.tensor(seen).flatten(0, 1)
+        if memory.size:
+            outputs, kept = network(rows, torch.tensor(memory).flatten(0, 1))
+            memory[:] = kept.reshape(memory.shape).numpy()
+        else:
+            outputs = network(rows)
+        out[:] = outputs.reshape(out.shape).numpy()
 
 
 @kernel

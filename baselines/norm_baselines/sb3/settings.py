@@ -15,11 +15,11 @@ from norm_agents.registry import POLICIES, load_factory
 from norm_agents.seat import among_partners
 from norm_baselines.digests import digest
 from norm_baselines.runner import make_runs_env, run_seeds
-from norm_baselines.sb3.algorithms import hyperparameters
-from norm_baselines.sb3.wrappers import ProgressReward
+from norm_baselines.sb3.algorithms import hyperparameters, title_of
 from norm_baselines.scenarios import list_scenarios, make_vec_scenario, standard_scenarios, suites
 from norm_baselines.scenarios.catalogue import SCENARIOS
 from norm_baselines.scenarios.core import ScenarioCore
+from norm_baselines.shaping import MAX_SHAPING, ProgressReward
 from norm_envs import InputError, Node, list_envs
 from norm_envs.checks import integer, number, one_of, within_limit
 from norm_envs.plugins import newest
@@ -27,7 +27,6 @@ from norm_envs.plugins import newest
 SETUPS = ("shared", "independent", "partners")
 SUITES = {f"{name}-suite": name for name in suites.SUITES}
 MAX_LEARNERS = 32
-MAX_SHAPING = 1_000_000  # A success pays 1.
 MIN_EPISODES = 4
 DEFAULT_ROWS, DEFAULT_AGENTS = 512, 10_000  # For one model, and in all copies together.
 
@@ -40,7 +39,7 @@ class Settings:
         env: The id of an env, the name of a scenario, or "network-suite" or "grid-suite" for
             the standard training scenarios of a suite at once.
         env_options: As for `make_vec_env`. Each copy has its own graph unless `graph_seed` is set.
-        algorithm: "ppo", "a2c" or "dqn".
+        algorithm: "ppo", "a2c", "dqn" or "recurrent_ppo".
         algorithm_options: Hyperparameters, under SB3's names.
         setup: "shared": one model plays every seat. "independent": each seat has its own model.
             "partners": a model plays `seat`, and `partners` the others.
@@ -95,7 +94,7 @@ class Settings:
             "partners": f"agent_{self._seat_number} against {self._partners_name} partners",
         }[self.setup]
         shaping = f", shaping {self.shaping:g}" if self.shaping else ""
-        return f"{self.algorithm.upper()} on {_full_name(self.env)}: {setup}{shaping}"
+        return f"{title_of(self.algorithm)} on {_full_name(self.env)}: {setup}{shaping}"
 
     def record(self) -> dict[str, Any]:
         """The settings as plain data, with each hyperparameter spelt out."""
@@ -110,15 +109,19 @@ class Settings:
 
     def training_envs(self) -> list[Any]:
         """The vector envs to learn on. Those of a suite give a model equally many rows."""
-        names, envs = self.names, []
+        names = self.names
+        envs: list[Any] = []
         for name in names:
             agents = self._env(name, 1, "sizing").num_agents
             if self.setup == "independent":
                 within_limit("independent learners", agents, MAX_LEARNERS)
             rows = len(names) * (agents if self.setup == "shared" else 1)
             copies = min(DEFAULT_ROWS // rows, DEFAULT_AGENTS // agents)
-            env = self._env(name, self.num_envs or max(copies, 1), "training")
-            env = self._with_partners(env)
+            copies = self.num_envs or max(copies, 1)
+            if name in list_scenarios():
+                envs.append(make_vec_scenario(name, copies, shaping=self.shaping))
+                continue
+            env = self._with_partners(self._env(name, copies, "training"))
             envs.append(ProgressReward(env, self.shaping) if self.shaping else env)
         return envs
 
@@ -141,7 +144,10 @@ class Settings:
             core = env.core
             if isinstance(core, ScenarioCore):
                 if core.scenario.name not in SCENARIOS.built_in:
-                    partners = [(group.factory(), group.seats) for group in core.scenario.partners]
+                    partners = [
+                        (group.factory(core).changed({"core": None}), group.seats)
+                        for group in core.scenario.partners
+                    ]
                     own["scenario"] = digest([core.env_options, partners])
                 core = core.env.core
             for name, arrays in suites.SUITES[env.description.family].inputs(core).items():

@@ -17,7 +17,7 @@ from norm_baselines.runner import run_seeds
 from norm_baselines.sb3 import algorithms, checkpoint
 from norm_baselines.sb3.curves import score, write_curve
 from norm_baselines.sb3.independent import SeatRows, learn_together
-from norm_baselines.sb3.networks import ModelNetwork
+from norm_baselines.sb3.networks import model_network
 from norm_baselines.sb3.policy import Trained
 from norm_baselines.sb3.settings import Settings
 from norm_baselines.sb3.vec_env import SB3VecEnv
@@ -150,7 +150,7 @@ class _Run:
             )
         seed = self._seed("score")
         form = {
-            "networks": [ModelNetwork(model) for model in self.models],
+            "networks": [model_network(model) for model in self.models],
             "seats": self.seats,
             "deterministic": self.settings.algorithm == "dqn",
         }

@@ -82,4 +82,4 @@ def _check_new(scenario: Scenario) -> None:
     if stem in [name.rpartition("-v")[0] for name in SCENARIOS.built_in]:
         raise InputError(f"The scenario name {stem!r} is taken. Choose another.")
     SCENARIOS.check_free(scenario.name, scenario)
-    ScenarioCore(scenario, 1, None)
+    ScenarioCore(scenario, 1)

@@ -57,8 +57,25 @@ def make_scenario(name: str | Scenario, /, *, render_mode: str | None = None) ->
 
 
 def make_vec_scenario(
-    name: str | Scenario, /, num_envs: int = 1, *, render_mode: str | None = None
+    name: str | Scenario,
+    /,
+    num_envs: int = 1,
+    *,
+    render_mode: str | None = None,
+    true_state: bool = False,
+    shaping: float = 0.0,
+    num_threads: int = 1,
 ) -> ScenarioVectorEnv:
-    """Make a vector env of a scenario's focal seats. It works as those of `make_vec_env` do."""
+    """Make a vector env of a scenario's focal seats. It works as those of `make_vec_env` do.
+
+    Args:
+        name: The scenario.
+        num_envs: The number of copies.
+        render_mode: As for `make_vec_env`.
+        true_state: For a critic, `state()` adds the secrets and the env's own state.
+        shaping: On a grid, a reward for each step nearer to success. The metrics leave it out.
+        num_threads: As for `make_vec_env`.
+    """
     copies = integer("num_envs", num_envs, 1)
-    return ScenarioVectorEnv(ScenarioCore(get_scenario(name), copies, render_mode))
+    how: Any = {"true_state": true_state, "shaping": shaping, "num_threads": num_threads}
+    return ScenarioVectorEnv(ScenarioCore(get_scenario(name), copies, render_mode, **how))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from norm_agents import Population, list_policies
-from norm_baselines.scenarios.record import Partners, Scenario
+from norm_baselines.scenarios.record import Anchors, Partners, Scenario
 from norm_envs.checks import InputError, one_of
 from norm_envs.plugins import load_object
 from norm_envs.registry import family_of
@@ -14,7 +14,7 @@ from norm_envs.registry import family_of
 
 def from_entry(name: str, entry: Any, folder: Path) -> Scenario:
     """The scenario of one table."""
-    optional = ["split", "summary", "options", "partners", "floor", "ceiling", "exact"]
+    optional = ["split", "summary", "skill", "options", "draws", "partners", *Anchors._fields]
     facts = _checked("A scenario", entry, ["env"], optional)
     env_id, groups = facts.pop("env"), facts.pop("partners", [])
     if not isinstance(groups, list):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from norm_agents import Population, load_factory
 from norm_agents.factory import PolicyFactory
 from norm_agents.protocol import Spec
-from norm_baselines.scenarios.residents import Residents
+from norm_baselines.scenarios.suites import SUITES
 from norm_envs.checks import InputError, flag, number, one_of
 from norm_envs.description import seat_numbers
 from norm_envs.registry import family_of, full_id
@@ -37,9 +37,9 @@ def _thawed(value: Any) -> Any:
 class Options(Mapping[str, Any]):
     """Keyword arguments that cannot be changed. Lists become tuples."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], what: str = "options") -> None:
         if not isinstance(values, Mapping):
-            raise InputError(f"options must hold names with their values, not {values!r}.")
+            raise InputError(f"{what} must hold names with their values, not {values!r}.")
         self._values = {name: _frozen(value) for name, value in values.items()}
 
     def __getitem__(self, name: str) -> Any:
@@ -83,7 +83,7 @@ class Partners:
     """Background seats, and who plays them.
 
     Attributes:
-        policy: Any policy spec, or "residents", who keep one norm on a network.
+        policy: Any policy spec, or "residents", who are scripted.
         seats: Their numbers in the whole env.
         options: The policy's options.
     """
@@ -99,9 +99,11 @@ class Partners:
             raise InputError(f"The partners' seats are wrong. {error}") from None
         vars(self).update(seats=seats, options=Options(self.options))
 
-    def factory(self) -> PolicyFactory:
-        """What makes their policy."""
-        return load_factory(_with_residents(self.policy), **self.options)
+    def factory(self, core: Any) -> PolicyFactory:
+        """What makes their policy in a `ScenarioCore`."""
+        residents = load_factory(SUITES[core.scenario.suite].residents, core=core.env.core)
+        residents = dataclasses.replace(residents, name="residents")
+        return load_factory(_with_residents(self.policy, residents), **self.options)
 
 
 @dataclasses.dataclass(frozen=True, init=False)
@@ -112,19 +114,23 @@ class Scenario:
     They are not fields, so `dataclasses.replace` never carries them over to a changed scenario.
 
     Attributes:
-        name: Such as `newcomer-v0`.
+        name: Such as `newcomer-v1`.
         split: "train" or "test".
         summary: What it asks of a policy.
+        skill: What it tests, in a word. Scores are also given by skill.
         env_id: The id of the env, which may be a registered one.
         options: The env's options.
+        draws: The kinds of game and graph, or of layout and habit, that each episode draws from.
         partners: The background. All other seats are focal.
     """
 
     name: str
     split: str
     summary: str
+    skill: str
     env_id: str
     options: Options
+    draws: Options
     partners: tuple[Partners, ...]
 
     def __init__(
@@ -134,14 +140,16 @@ class Scenario:
         env_id: str,
         split: str = "test",
         summary: str = "",
+        skill: str = "",
         options: Mapping[str, Any] = Options({}),
+        draws: Mapping[str, Any] = Options({}),
         partners: Iterable[Partners] = (),
         floor: float | None = None,
         ceiling: float | None = None,
         exact: bool = False,
     ) -> None:
-        if not (isinstance(name, str) and isinstance(summary, str)):
-            raise InputError(f"name and summary must be text, not {name!r} and {summary!r}.")
+        if others := [text for text in (name, summary, skill) if not isinstance(text, str)]:
+            raise InputError(f"name, summary and skill must be text, not {others[0]!r}.")
         groups = tuple(partners) if isinstance(partners, Iterable) else None
         if groups is None or not all(isinstance(group, Partners) for group in groups):
             raise InputError(f"partners must be a list of Partners, not {partners!r}.")
@@ -154,8 +162,10 @@ class Scenario:
             name=name,
             split=one_of("split", split, SPLITS),
             summary=summary,
+            skill=skill,
             env_id=full_id(env_id),
             options=Options(options),
+            draws=Options(draws, "draws"),
             partners=groups,
             _given=given,
         )
@@ -208,6 +218,14 @@ class Scenario:
         """A mean focal return on the scale from floor (0) to ceiling (1). It is never clipped."""
         return (focal_return - self.floor) / (self.ceiling - self.floor)
 
+    @functools.cached_property
+    def ease(self) -> dict[str, float]:
+        """How far the ceiling with each kind of resident lies above the whole one, as a score."""
+        from norm_baselines.scenarios.core import ScenarioCore
+
+        ceiling, _, by_kind = SUITES[self.suite].ceiling(ScenarioCore(self, 1))
+        return {k: (own - ceiling) / (self.ceiling - self.floor) for k, own in by_kind.items()}
+
     def record(self) -> dict[str, Any]:
         """Its fields and anchors, for a file that people read."""
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -215,10 +233,10 @@ class Scenario:
         return fields | {"partners": partners} | self.anchors._asdict()
 
 
-def _with_residents(spec: Spec) -> Spec:
+def _with_residents(spec: Spec, residents: Spec) -> Spec:
     if isinstance(spec, Population):
-        return Population(list(map(_with_residents, spec.members)), spec.weights)
-    return Residents if spec == "residents" else spec
+        return Population([_with_residents(each, residents) for each in spec.members], spec.weights)
+    return residents if spec == "residents" else spec
 
 
 def _in_words(spec: Spec) -> Any:

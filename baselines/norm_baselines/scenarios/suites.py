@@ -6,9 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from norm_baselines.scenarios import grid_anchors, network_anchors
+from norm_baselines.scenarios.grid_draws import DrawnMatches
+from norm_baselines.scenarios.informed import Ceiling
+from norm_baselines.scenarios.network_draws import DrawnSocieties
+from norm_baselines.scenarios.residents import GridResidents, NetworkResidents
 from norm_envs import make_game
 from norm_envs.checks import InputError
 from norm_envs.description import agent_names
+from norm_envs.grid.views import Views
 from norm_envs.network.symmetries import hiding_symmetries
 
 
@@ -18,20 +23,27 @@ class Suite(NamedTuple):
     Attributes:
         secrets: From all of the env's options and the partners' seats, the options that hide
             their norm.
-        derive: From a `ScenarioCore`, the floor or None to simulate it, the ceiling, and whether
-            that is exact.
-        blind_plays: From a `ScenarioCore`, for each stage of an episode, the sequences of actions
-            that a simulated floor tries: (candidate, step). The constant actions come last.
-        clock: From a description and observations, the stage and step in such a sequence.
+        drawn: The core of a scenario with `draws`.
+        residents: The class of its scripted partners.
+        ceiling: From a `ScenarioCore`, its `Ceiling`.
+        blind_plays: From the same, for each stage of an episode, the sequences of moves that a
+            floor tries: (candidate, step). The constant ones come last.
+        clock: From the same, the round, the stage and the step in such a sequence.
+        as_actions: From the same and such moves, the focal seats' actions.
+        told: From an env's core, what only a critic may see beside its state: (copy, value).
         inputs: From an env's core, the arrays that it was built from, by name.
         hides_seats: Are the focal seats numbered from 0? On a grid a seat is a side, and stays.
         shaping: That of the leaderboard's SB3 models.
     """
 
     secrets: Callable[[Mapping[str, Any], list[int]], dict[str, Any]]
-    derive: Callable[[Any], tuple[float | None, float, bool]]
+    drawn: Any
+    residents: Any
+    ceiling: Callable[[Any], Ceiling]
     blind_plays: Callable[[Any], list[np.ndarray]]
-    clock: Callable[[Any, np.ndarray], tuple[Any, Any]]
+    clock: Callable[[Any], tuple[Any, Any, Any]]
+    as_actions: Callable[[Any, np.ndarray], np.ndarray]
+    told: Callable[[Any], np.ndarray]
     inputs: Callable[[Any], dict[str, list[Any]]]
     hides_seats: bool
     shaping: float
@@ -50,6 +62,18 @@ def _shared_labels(options: Mapping[str, Any], background: list[int]) -> dict[st
     return {"private_labels": True, "label_groups": groups}
 
 
+def _payoffs_and_labels(core: Any) -> np.ndarray:
+    core.begin_if_due()
+    payoffs = np.array([game.expected.ravel() for game in core.games])[core.societies.games]
+    labels = np.eye(sum(core.game.shape))[core.labels.meanings]
+    return np.hstack([payoffs, labels.reshape(core.copies, -1)])
+
+
+def _mirrors_and_sides(core: Any) -> np.ndarray:
+    views = core.views or Views(core.copies)
+    return np.column_stack([views.mirrored, views.swapped])
+
+
 def _graph_and_game(core: Any) -> dict[str, list[Any]]:
     return {
         "graph": [core.population.offsets, core.population.neighbors],
@@ -65,20 +89,28 @@ def _layouts(core: Any) -> dict[str, list[Any]]:
 SUITES = {
     "network": Suite(
         secrets=_shared_labels,
-        derive=network_anchors.derive,
-        blind_plays=lambda core: [np.arange(core.action_space.n)[:, None]],
-        clock=lambda description, observations: (0, 0),
+        drawn=DrawnSocieties,
+        residents=NetworkResidents,
+        ceiling=network_anchors.ceiling,
+        blind_plays=network_anchors.blind_plays,
+        clock=lambda core: (core.env.core.cycle, 0, 0),
+        as_actions=lambda core, moves: moves,
+        told=_payoffs_and_labels,
         inputs=_graph_and_game,
         hides_seats=True,
         shaping=0.0,
     ),
     "grid": Suite(
         secrets=lambda options, background: {},
-        derive=grid_anchors.derive,
+        drawn=DrawnMatches,
+        residents=GridResidents,
+        ceiling=grid_anchors.ceiling,
         blind_plays=grid_anchors.blind_plays,
         clock=grid_anchors.clock,
+        as_actions=grid_anchors.as_actions,
+        told=_mirrors_and_sides,
         inputs=_layouts,
         hides_seats=False,
-        shaping=0.1,
+        shaping=0.05,
     ),
 }

@@ -1,5 +1,6 @@
 """`evaluate`, cross-play, the leaderboard and their command."""
 
+import functools
 import json
 import shutil
 from dataclasses import replace
@@ -12,9 +13,10 @@ from norm_agents import list_policies, make_policy
 from norm_baselines import cli, cross_play, evaluate, get_scenario, list_scenarios
 from norm_baselines.evaluation import figures, leaderboard
 from norm_baselines.evaluation.results import chance_to_beat
-from norm_baselines.intervals import interquartile_mean
+from norm_baselines.intervals import over_scenarios
 from norm_envs import Description, InputError
 
+interquartile_mean = functools.partial(over_scenarios, trim=0.25)
 SMALL = {"scenarios": ["mixed_society", "two_rounds"], "runs": 2, "episodes": 3}
 
 
@@ -44,19 +46,19 @@ def test_a_dict_policy_with_act_alone_scores_as_its_reference_twin():
     pd.testing.assert_frame_equal(own.episodes, reference.episodes)
     assert own.suites == ["network", "grid"]
     assert own.label == "Constant"
-    assert "mixed_society-v0" in str(own)
+    assert "mixed_society-v1" in str(own)
 
 
 def test_each_seat_and_episode_gets_a_new_object_and_seed_and_never_the_env():
     made = []
     result = evaluate(spy(made), scenarios=["mixed_society"], runs=2, episodes=2)
     played = [policy for policy in made if policy.steps]
-    assert len(played) == len({policy.seed for policy in played}) == 6 * 4
+    assert len(played) == len({policy.seed for policy in played}) == 3 * 4
     assert not {policy.seed for policy in played} & set(result.episodes["seed"])
     for policy in played:
         assert isinstance(policy.description, Description)
         (agent,) = policy.description.agents
-        assert [step[3] for step in policy.steps] == [{agent: False}] * 19 + [{agent: True}]
+        assert [step[3] for step in policy.steps] == [{agent: False}] * 47 + [{agent: True}]
         assert policy.steps[-1][0][agent].any()
         assert policy.steps[-1][4][agent].keys() == {"games"}
     returns = [sum(sum(step[1].values()) for step in policy.steps) for policy in played]
@@ -66,7 +68,7 @@ def test_each_seat_and_episode_gets_a_new_object_and_seed_and_never_the_env():
 def test_one_controller_is_marked_unless_it_is_a_reference_policy(tmp_path):
     made = []
     result = evaluate(spy(made), one_controller=True, out=tmp_path, **SMALL)
-    assert max(len(policy.description.agents) for policy in made) == 6
+    assert max(len(policy.description.agents) for policy in made) == 3
     assert result.label == "Spy [one controller]"
     assert json.loads((tmp_path / "evaluation.json").read_text())["one_controller"] is True
     for name in ("scores.csv", "episodes.csv", "comparison.csv", "marl_eval.json"):
@@ -85,7 +87,7 @@ def test_a_factory_enters_the_test_scenarios_of_the_suites_that_it_accepts():
     assert list(result.scores.index) == list_scenarios("grid", "test")
     assert result.matrix("grid").shape == (8, len(result.scores))
     assert set(result.comparison["policy"]) >= {"lambda", *list_policies("grid")}
-    assert result.comparison["iqm"].is_monotonic_decreasing
+    assert result.comparison["mean"].is_monotonic_decreasing
 
 
 def test_a_list_gives_one_run_to_each_policy():
@@ -93,7 +95,7 @@ def test_a_list_gives_one_run_to_each_policy():
         return make_policy("imitate", description, seed=seed)
 
     both = evaluate([Constant, imitator], scenarios=["newcomer"], episodes=200).matrix()
-    assert both.to_numpy().ravel() == pytest.approx([0, 0.9], abs=0.25)
+    assert both.to_numpy().ravel() == pytest.approx([0, 0.45], abs=0.2)
 
 
 def test_checkpoints_pool_only_as_distinct_models_of_one_algorithm(tmp_path):
@@ -125,10 +127,47 @@ def test_no_name_takes_the_place_of_a_leaderboard_row(policy, options):
 
 
 def test_the_partners_welfare_is_their_own():
-    route = {"route": ["right", "wait", "right", "right", "right"]}
-    scores = evaluate("scripted", scenarios=["own_goals"], policy_options=route, runs=2).scores
-    assert scores["partner_return"].item() < 0 < scores["focal_return"].item()
-    assert evaluate("fixed", scenarios=["ring"], runs=2).scores["partner_return"].isna().all()
+    scores = evaluate("echo", scenarios=["reformers", "ring"], runs=2).scores
+    assert abs(scores["partner_return"].iloc[0] - scores["focal_return"].iloc[0]) > 0.5
+    assert np.isnan(scores["partner_return"].iloc[1])
+
+
+def test_skills_partners_success_rates_and_curves_add_up_to_the_scores(tmp_path):
+    names = ["reformers", "slow_learner", "new_rota", "best_responder"]
+    result = evaluate("bayes", scenarios=names, runs=2, episodes=60, out=tmp_path)
+    scores, skills = result.scores, result.by_skill.set_index(["suite", "skill"])["score"]
+    assert skills["network", "leading"] == pytest.approx(scores["score"].iloc[:2].mean())
+    partners = result.by_partner.query("suite == 'network'").set_index("partner")
+    assert set(partners.index) == {
+        "steady",
+        "hesitant",
+        "tallying",
+        "restless",
+        "cycling",
+        "shifts",
+    }
+    pooled = np.average(partners["score"], weights=partners["episodes"])
+    assert pooled == pytest.approx(scores["score"].iloc[:3].mean(), abs=0.05)
+    assert partners.loc["steady", "score"] > 0.5
+    assert scores["success_rate"].iloc[3] == pytest.approx(scores["focal_return"].iloc[3] / 16)
+    curves = result.curves.groupby("scenario", sort=False)["reward"]
+    assert curves.size().tolist() == [48, 48, 48, 16]
+    assert curves.sum().tolist() == pytest.approx(scores["focal_return"].tolist())
+    assert (curves.first() < curves.last()).all()
+    assert {"skills.csv", "partners.csv", "curves.csv", "curves.png"} <= {
+        p.name for p in tmp_path.iterdir()
+    }
+
+
+@pytest.mark.parametrize("name", ["ring", "lead_or_yield", "early_habit"])
+def test_cross_play_takes_a_scenario(name):
+    def own(description, seed):
+        return make_policy("bayes", description, seed=seed)
+
+    matrix = cross_play(["bayes", own, "random"], name, episodes=6).matrix
+    assert matrix.iloc[:2, :2].min(axis=None) > matrix.loc["random", "random"] + 5
+    with pytest.raises(InputError, match="fixes its env's options"):
+        cross_play(["bayes", "random"], name, env_options={"max_cycles": 3})
 
 
 def test_the_statistics_worked_by_hand():
@@ -254,7 +293,7 @@ def test_the_command_writes_versioned_results_in_which_names_stay_text(tmp_path,
     assert name in capsys.readouterr().out
     manifest = json.loads((tmp_path / "evaluation.json").read_text())
     assert manifest["format_version"] == 1
-    assert manifest["scenarios"][0]["options"]["game"] == "coordination"
+    assert manifest["scenarios"][0]["draws"]["graphs"] == ["star"]
     episodes = pd.read_csv(tmp_path / "episodes.csv")
     assert set(episodes["policy"]) == {f"'{name}"}
     (matrix,) = np.load(tmp_path / "rliable_network.npz").values()
@@ -319,7 +358,7 @@ def test_cross_play_counts_one_episode_and_tells_namesakes_apart():
 
 def test_one_command_makes_the_leaderboard(tmp_path, monkeypatch, capsys):
     pytest.importorskip("stable_baselines3")
-    monkeypatch.setattr(leaderboard, "ALGORITHMS", ("a2c",))
+    monkeypatch.setattr(leaderboard, "TRAINING_STEPS", {"a2c": 10**6})
     monkeypatch.setattr(leaderboard, "RUNS", 2)
     monkeypatch.setattr(leaderboard, "reference_policies", lambda suite: ["random"])
     words = ["--training-steps", "100", "--episodes", "1", "--workers", "1", "--out", str(tmp_path)]

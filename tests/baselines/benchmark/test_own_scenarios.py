@@ -119,13 +119,13 @@ def test_a_registered_scenario_reaches_workers():
 
 
 def test_the_options_that_an_id_fixes_count():
-    base = get_scenario("newcomer")
+    ring = {"num_actions": 3, "topology": "ring", "num_agents": 8, "degree": 2, "max_cycles": 4}
 
     def on(env_id, **fixed):
-        register_env(env_id, base.env_id, **base.options, **fixed)
-        return Scenario(name="mine", env_id=env_id, partners=base.partners)
+        register_env(env_id, "networked_game", **ring, **fixed)
+        return Scenario(name="mine", env_id=env_id, partners=[Partners("residents", range(1, 8))])
 
-    assert on("plain", private_labels=True).anchors == pytest.approx(base.anchors)
+    assert on("plain", private_labels=True).anchors[1:] == (pytest.approx(8 / 3), True)
     assert on("paired", interaction="pairwise").anchors[1:] == (4, False)
     with pytest.raises(InputError, match="Leave out private_labels"):
         register_scenario(on("public", private_labels=False))

@@ -12,7 +12,14 @@ import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from norm_agents import make_policy
-from norm_baselines import get_scenario, list_scenarios, make_scenario, make_vec_scenario
+from norm_baselines import (
+    Partners,
+    Scenario,
+    get_scenario,
+    list_scenarios,
+    make_scenario,
+    make_vec_scenario,
+)
 from norm_envs import InputError, make_vec_env
 from norm_envs.grid.rules import RIGHT, WAIT
 from setups import every_clone, same
@@ -40,7 +47,7 @@ def play(env, seed, steps=2 * LONGEST + 5):
 def test_the_catalogue_is_versioned_split_and_without_repeats():
     scenarios = [get_scenario(name) for name in list_scenarios()]
     assert all(re.fullmatch(r"[a-z_]+-v\d+", each.name) for each in scenarios)
-    assert len({(each.env_id, each.options, each.partners) for each in scenarios}) == len(scenarios)
+    assert len({(each.draws, each.options, each.partners) for each in scenarios}) == len(scenarios)
     parts = [list_scenarios(a, b) for a in ("network", "grid") for b in ("train", "test")]
     assert all(parts)
     assert sorted(name for part in parts for name in part) == sorted(list_scenarios())
@@ -57,12 +64,12 @@ def test_a_scenario_cannot_be_changed():
 
 
 @pytest.mark.parametrize("suite", ["network", "grid"])
-def test_the_spaces_agree_within_a_suite(suite):
-    first, *others = (make_scenario(name).description for name in list_scenarios(suite))
-    for other in others:
-        assert other.observation_space == first.observation_space
-        assert other.action_space == first.action_space
-        assert other.observation_fields == first.observation_fields
+def test_no_seats_description_tells_the_scenarios_of_a_suite_apart(suite):
+    seats = [make_scenario(name).description.select([0]) for name in list_scenarios(suite)]
+    assert len({pickle.dumps(repr(vars(each))) for each in seats}) == 1
+    if suite == "network":
+        with pytest.raises(InputError, match="hides its payoffs"):
+            assert seats[0].game.expected
 
 
 @every_scenario
@@ -108,21 +115,22 @@ def test_a_copy_keeps_the_game_and_its_partners(name, clone):
 
 
 def test_the_returns_are_those_of_the_whole_env():
-    """Noise-free residents are the `fixed` policy, so the plain env is an oracle."""
-    scenario, env = get_scenario("committed_minority"), make_vec_scenario("committed_minority", 3)
-    minority = scenario.partners[0].seats
-    labels = {"private_labels": True, "label_groups": [minority]}
-    whole = make_vec_env(scenario.env_id, 3, **scenario.options, **labels)
+    """Noise-free residents with one norm are the `fixed` policy, so the plain env is an oracle."""
+    options = {"num_agents": 24, "max_cycles": 20}
+    minority = Partners("residents", range(18, 24))
+    scenario = Scenario(name="x", env_id="networked_game", options=options, partners=[minority])
+    env, labels = make_vec_scenario(scenario, 3), {"label_groups": [minority.seats]}
+    whole = make_vec_env(scenario.env_id, 3, **options, **labels, private_labels=True)
     env.reset(seed=1)
     whole.reset(seed=1)
     rng, returns = np.random.default_rng(0), 0
     for _ in range(env.max_cycles):
-        actions = rng.integers(9, size=(3, 24)) * (np.arange(24) < 18)
+        actions = np.hstack([rng.integers(4, size=(3, 18)), env.core.partners[0].greedy()])
         step, expected = env.step(actions[:, :18]), whole.step(actions)
         assert same(step[:2], (expected[0][:, :18], expected[1][:, :18]))
         returns += expected[1]
     assert env.metrics()["focal_return"] == pytest.approx(returns[:, :18].mean(axis=1))
-    assert env.metrics()["partner_return"] == pytest.approx(returns[:, minority].mean(axis=1))
+    assert env.metrics()["partner_return"] == pytest.approx(returns[:, 18:].mean(axis=1))
 
 
 @every_scenario
@@ -131,7 +139,7 @@ def test_nothing_that_a_policy_is_given_before_play_depends_on_the_secret(name):
         env = make_scenario(name)
         start = env.reset(seed=seed)
         play(env, 0, steps=1)
-        return pickle.dumps((start, env.description))
+        return pickle.dumps((env.description, start if "degrees" in vars(env.description) else 0))
 
     assert given(1) == given(2) == given(3)
     assert not re.search(rb"norm_agents|norm_baselines|Core", given(1))
@@ -153,12 +161,12 @@ def test_a_policy_with_the_envs_seed_shares_no_stream_with_a_partner():
 
 
 def test_the_norm_flips_once_in_its_window():
-    scenario = get_scenario("norm_flip")
-    quiet = dataclasses.replace(scenario.partners[0], options={"flip": (5, 11)})
-    env = make_vec_scenario(dataclasses.replace(scenario, partners=(quiet,)), 200)
+    quiet = Partners("residents", [1, 2], {"flip": (5, 11)})
+    env = make_vec_scenario(dataclasses.replace(get_scenario("norm_flip"), partners=[quiet]), 200)
     env.reset(seed=0)
-    seen = np.array([env.step(np.zeros((200, 1), int))[4]["games"][:, 2] for _ in range(16)])
-    assert same(seen[:, ::2], seen[:, 1::2])
+    games = np.array([env.step(np.zeros((200, 1), int))[4]["games"] for _ in range(16)])
+    seen = games[:, ::6, 2]
+    assert same(seen, games[:, 1::6, 2])
     flips = np.diff(seen, axis=0) != 0
     assert (flips.sum(axis=0) == 1).all()
     assert set(flips.argmax(axis=0) + 1) == set(range(5, 12))
@@ -168,14 +176,19 @@ def test_the_norm_flips_once_in_its_window():
 def test_the_flat_view_has_a_row_for_each_focal_seat():
     flat = make_vec_scenario("mixed_society", 2).flat("SameStep")
     assert flat.reset(seed=0)[0] in flat.observation_space
-    infos = [flat.step(np.zeros(12, int))[4] for _ in range(20)][-1]
-    assert infos["final_obs"].shape == (12, 14)
+    infos = [flat.step(np.zeros(6, int))[4] for _ in range(48)][-1]
+    assert infos["final_obs"].shape == (6, 50)
 
 
-def test_it_draws_the_partners_too():
-    env = make_scenario("secret_habit", render_mode="ansi")
-    env.reset()
-    assert "B" in env.render()
+@pytest.mark.parametrize(("name", "mark"), [("two_rounds", "B"), ("small_world", "8 agents")])
+def test_it_draws_the_partners_too(name, mark):
+    pytest.importorskip("pygame")
+    envs = [shortened(make_scenario(name, render_mode=mode)) for mode in ("ansi", "rgb_array")]
+    for env in envs:
+        env.reset(seed=0)
+        play(env, 0)
+    assert mark in envs[0].render()
+    assert envs[1].render().std() > 0
 
 
 @pytest.mark.parametrize(
@@ -191,7 +204,7 @@ def test_a_bad_action_changes_nothing(actions):
 
 
 def test_mistakes_are_named():
-    with pytest.raises(InputError, match="Did you mean 'newcomer-v0'"):
+    with pytest.raises(InputError, match="Did you mean 'newcomer-v1'"):
         make_scenario("newcomers")
     with pytest.raises(InputError, match="network, grid"):
         list_scenarios("grids")
@@ -209,7 +222,7 @@ def test_scenarios_load_no_heavy_library():
 
 @pytest.mark.parametrize("name", ["two_rounds", "norm_learner"])
 def test_a_flat_copy_plays_as_it_would_alone_though_others_end_at_other_times(name):
-    actions = np.random.default_rng(0).choice([RIGHT, WAIT], (200, 4), p=[0.8, 0.2])
+    actions = np.random.default_rng(0).choice([RIGHT, WAIT], (400, 4), p=[0.8, 0.2])
 
     def played(actions, seed):
         flat = make_vec_scenario(name, actions.shape[1]).flat()

@@ -1,4 +1,4 @@
-"""Scenarios that a user has changed: their anchors are derived, or simulated and bounded."""
+"""Scenarios on a fixed game or layout, as users write them: their anchors and their checks."""
 
 import json
 from dataclasses import replace
@@ -6,29 +6,45 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from norm_agents import Population, make_policy
-from norm_baselines import evaluate, get_scenario, make_scenario
+from norm_agents import make_policy
+from norm_baselines import Scenario, evaluate, make_scenario
 from norm_baselines.runner import play_episodes
-from norm_baselines.scenarios import grid_anchors, make_vec_scenario, network_anchors
+from norm_baselines.scenarios import make_vec_scenario
 from norm_baselines.scenarios.anchors import compute_anchors
 from norm_baselines.scenarios.record import Partners
 from norm_envs import InputError, make_game
 
+HABITS = {"habits": ["up", "straight", "down"], "lead": 0}
+RING = {"num_actions": 3, "topology": "ring", "num_agents": 8, "degree": 2, "max_cycles": 4}
+COSTS = {"step_cost": 0.02, "collision_cost": 0.1, "max_steps": 6}
+BASES = {
+    "newcomer": ("networked_game", RING, [Partners("residents", range(1, 8))]),
+    "small_world": ("networked_game", {"topology": "small_world", "num_agents": 24}, []),
+    "two_rounds": ("hallway", COSTS | {"rounds": 2}, [Partners("scripted", [1], HABITS)]),
+    "secret_habit": ("hallway", COSTS | {"rounds": 10}, [Partners("scripted", [1], HABITS)]),
+    "courtyards": ("courtyard", COSTS | {"rounds": 4, "max_steps": 10}, []),
+}
+
 
 def variant(name, partners=None, **options):
-    base = get_scenario(name)
-    partners = base.partners if partners is None else partners
-    return replace(base, name="mine", options={**base.options, **options}, partners=partners)
+    env_id, usual, background = BASES[name]
+    partners = background if partners is None else partners
+    return Scenario(name="mine", env_id=env_id, options=usual | options, partners=partners)
+
+
+def near(*anchors):
+    """A floor is simulated."""
+    return pytest.approx(anchors[0], abs=0.1), pytest.approx(anchors[1]), anchors[2]
 
 
 def test_a_changed_scenario_gets_its_own_anchors(tmp_path):
     longer = variant("newcomer", max_cycles=12)
-    assert longer.anchors == pytest.approx((-12 / 3, -1 / 3 + 11, True))
+    assert longer.anchors == near(-12 / 3, -1 / 3 + 11, True)
     result = evaluate("imitate", scenarios=[longer], runs=2, episodes=200, out=tmp_path)
     assert result.scores["score"].item() == pytest.approx(0.95, abs=0.06)
     (record,) = json.loads((tmp_path / "evaluation.json").read_text())["scenarios"]
     assert (record["floor"], record["ceiling"], record["exact"]) == longer.anchors
-    assert replace(longer, partners=()).anchors == pytest.approx((-4, -1 / 3 + 11, False))
+    assert replace(longer, partners=()).anchors == near(-4, 12, False)
 
 
 def test_given_anchors_hold_until_the_next_change():
@@ -41,7 +57,7 @@ def test_given_anchors_hold_until_the_next_change():
 
 def test_a_scenario_keeps_its_options_as_they_were_given():
     options = {"game": [[(1, 1), (0, 0)], [(0, 0), (1, 1)]], "topology": "ring", "max_cycles": 4}
-    scenario = replace(get_scenario("ring"), options=options)
+    scenario = replace(variant("small_world"), options=options)
     options["game"].reverse()
     assert scenario.options.thawed()["game"] == [[(1, 1), (0, 0)], [(0, 0), (1, 1)]]
 
@@ -64,24 +80,21 @@ def mean_return(scenario, policy, **options):
 
 
 DILEMMA = {"game": [[(3, 3), (0, 5)], [(5, 0), (1, 1)]], "num_actions": None}
-HABITS = {"habits": ["up", "straight", "down"], "lead": 0}
 
 
 @pytest.mark.parametrize(
     ("scenario", "ceiling"),
     [
-        (variant("newcomer", [Partners(Stubborn, range(1, 8))], degree=4), -1 / 3 + 3),
+        (variant("newcomer", [Partners(Stubborn, range(1, 8))], degree=4), 4),
         (variant("newcomer", interaction="pairwise"), 4),
-        (variant("newcomer", roles=False), 4),
         (variant("newcomer", topology="random_mixing"), 4),
-        (variant("newcomer", num_actions=6), 4),
         (variant("newcomer", [], **DILEMMA), 4 * 5),
         (variant("newcomer", [], game=[[(1, 3), 0, 0], [0, (1, 3), 0]], num_actions=None), 4 * 2),
         (variant("two_rounds", [Partners(Stubborn, [1])], max_steps=30), 2 * 0.88),
         (variant("two_rounds", [Partners("scripted", [0], HABITS)]), 2 * 0.88),
         (variant("two_rounds", []), 2 * 0.88),
         (variant("secret_habit", max_cycles=8), 2 * 0.88),
-        (variant("courtyard_transfer", [Partners("random", [1])]), 4 * 0.84),
+        (variant("courtyards", [Partners("random", [1])]), 4 * 0.84),
     ],
 )
 def test_without_a_derivation_the_floor_is_simulated_and_the_ceiling_a_bound(scenario, ceiling):
@@ -95,11 +108,9 @@ def test_without_a_derivation_the_floor_is_simulated_and_the_ceiling_a_bound(sce
         assert (means + slack >= scenario.floor).any()
 
 
-@pytest.mark.parametrize("name", ["two_rounds", "courtyard_transfer", "unseen_layouts"])
-def test_a_simulated_floor_finds_the_derived_one(name):
-    hidden = variant(name, [Partners(Population(["scripted"]), [1], HABITS)])
-    assert not hidden.exact
-    assert get_scenario(name).score(hidden.floor) == pytest.approx(0, abs=0.1)
+def test_a_simulated_floor_finds_the_best_route():
+    """A success pays 1 - 6 * 0.02. A wrong guess, one time in three, costs the steps and 0.1."""
+    assert variant("two_rounds").floor == pytest.approx(2 * (2 * 0.88 - 0.22) / 3, abs=0.03)
 
 
 def test_a_simulated_floor_is_repeatable_and_computed_once():
@@ -127,14 +138,6 @@ def test_a_route_that_reaches_the_ceiling_is_no_floor():
     assert evaluate("scripted", scenarios=[scenario]).scores["score"].item() == pytest.approx(1)
 
 
-def test_a_derivation_that_grows_too_large_gives_way_to_a_bound(monkeypatch):
-    monkeypatch.setattr(network_anchors, "MAX_UPDATES", 100)
-    monkeypatch.setattr(grid_anchors, "MAX_BELIEFS", 2)
-    for name in ("noisy_newcomer", "noisy_habit"):
-        assert not variant(name).exact
-        assert variant(name).ceiling > get_scenario(name).ceiling
-
-
 def test_graphs_that_differ_between_episodes_have_no_anchors():
     with pytest.raises(InputError, match="one graph"):
         compute_anchors(variant("small_world", graph_seed=[3]))
@@ -155,20 +158,12 @@ def test_a_newcomer_whose_roles_differ_gets_a_bound():
     assert evaluate("myopic", scenarios=[scenario], episodes=100).scores["low"].item() <= 1
 
 
-def test_two_groups_flip_independently():
-    flips = {"flip": (1, 2)}
-    groups = [Partners("residents", (1, 2, 3), flips), Partners("residents", (4, 5, 6, 7), flips)]
-    # In the second round the two neighbours agree only half the time. Else a game is lost.
-    assert variant("newcomer", groups, max_cycles=3).ceiling == pytest.approx(-1 / 3 + 0.5 + 1)
-
-
-def test_a_habit_that_is_listed_twice_counts_once():
-    def anchors(*habits):
-        partner = Partners("scripted", (1,), {"habits": habits, "lead": 0})
-        return compute_anchors(variant("two_rounds", [partner]))
-
-    assert anchors("up", "up", "straight", "down") == anchors("up", "straight", "down")
-    assert anchors("up")[1:] == pytest.approx((2 * 0.88, True))
+def test_two_groups_draw_their_norms_apart():
+    groups = [Partners("residents", (1, 2, 3)), Partners("residents", (4, 5, 6, 7))]
+    # The two neighbours agree one time in three. Else one game of two is lost.
+    assert variant("newcomer", groups, max_cycles=3).ceiling == pytest.approx(
+        -1 / 3 + 2 / 3, abs=0.03
+    )
 
 
 @pytest.mark.parametrize(
@@ -176,7 +171,7 @@ def test_a_habit_that_is_listed_twice_counts_once():
 )
 def test_the_grid_bound_holds_where_going_home_alone_pays(options, best):
     partner = Partners("scripted", (1,), {"route": ["up"]})
-    scenario = variant("norm_learner", [partner], rounds=1, **options)
+    scenario = variant("two_rounds", [partner], rounds=1, **options)
     env = make_vec_scenario(scenario)
     straight = play_episodes(env, make_policy("scripted", env, route=["right"] * 4), 0).metrics
     np.testing.assert_allclose(straight["focal_return"], best)
@@ -193,7 +188,7 @@ def test_the_grid_bound_holds_where_going_home_alone_pays(options, best):
         ([((1, 8), {})], {}, "agent_8"),
         ([(range(8), {})], {}, "no seat"),
         ([((1,), {"noise": 2})], {}, "noise must be at most 1"),
-        ([((1,), {"norm": 3})], {}, "norm must be at most 2"),
+        ([((1,), {"kinds": ["stead"]})], {}, "Did you mean 'steady'"),
         ([((1,), {"flip": (3, 1)})], {}, "last round of flip"),
         ([], {"private_labels": False}, "Leave out"),
         ([], {"label_groups": [[0, 1]]}, "Leave out"),
@@ -206,4 +201,4 @@ def test_an_impossible_background_is_refused(groups, options, cause):
 
 def test_two_scenarios_cannot_share_a_name():
     with pytest.raises(InputError, match="a name of its own"):
-        evaluate("random", scenarios=[variant("newcomer"), variant("ring")])
+        evaluate("random", scenarios=[variant("newcomer"), variant("small_world")])

@@ -94,7 +94,7 @@ def test_each_seat_is_played_by_its_own_model(train_briefly, tmp_path):
         ({"env_id": "norm_envs/hallway-v9"}, {}, "hallway-v9"),
         ({"spaces": None}, {}, "no valid 'spaces'"),
         ({"seats": [0]}, {}, "none for agent_1"),
-        ({}, {"observation": "map"}, "field map is absent there and 448 here"),
+        ({"spaces": {"the size of the field map": 448}}, {}, "map is 448 there and absent here"),
         ({}, None, "family is grid there and network here"),
         ({}, {}, "cannot read its model_0.zip"),
     ],

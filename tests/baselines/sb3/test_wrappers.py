@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from norm_agents import make_policy
 from norm_agents.seat import among_partners
-from norm_baselines.sb3.wrappers import ProgressReward
+from norm_baselines.shaping import ProgressReward
 from norm_envs import make_env, make_vec_env
 
 

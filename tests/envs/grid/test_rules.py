@@ -221,3 +221,25 @@ def test_the_map_shows_floor_walls_agents_and_goals():
 def test_impossible_options_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         make_env("grid_game", **options)
+
+
+@pytest.mark.parametrize("layout", ["hallway", "courtyard_direct"])
+def test_private_labels_mirror_each_agents_view_and_moves_by_its_own_coin(layout):
+    """The mirror maps the layout to itself, so an agent sees the match of mirrored moves."""
+    options = {"layout": layout, "rounds": 3, "max_steps": 5, "observation": "map"}
+    env = make_vec_env("grid_game", 40, private_labels=True, **options)
+    plain, turned = (make_vec_env("grid_game", 40, **options) for _ in range(2))
+    for each in (env, plain, turned):
+        each.reset(seed=0)
+    mirrored, flip = env.core.views.mirrored.copy(), np.array([1, 0, 2, 3, 4])
+    assert len(np.unique(mirrored, axis=0)) == 4
+    for actions in np.random.default_rng(0).integers(5, size=(8, 40, 2)):
+        moves = np.where(mirrored, flip[actions], actions)
+        expected = np.where(mirrored[..., None], turned.step(flip[moves])[0], plain.step(moves)[0])
+        np.testing.assert_array_equal(env.step(actions)[0], expected)
+        np.testing.assert_array_equal(env.positions, plain.positions)
+
+
+def test_private_labels_refuse_a_layout_that_the_mirror_changes():
+    with pytest.raises(InputError, match="changes the layout"):
+        make_env("courtyard_indirect", private_labels=True)

@@ -99,7 +99,8 @@ class Momentum(NetworkPolicy):
         return self.as_actions(conventions)
 
     def learn(self, experience: Experience) -> None:
-        learn(self.rule, self.minds, self._scratch, self.offsets, experience.games, self.streams)
+        rows = self.offsets, self.stops
+        learn(self.rule, self.minds, self._scratch, *rows, experience.games, self.streams)
 
     def forget(self, copies: np.ndarray) -> None:
         agents = self.agents_of(copies)

@@ -86,12 +86,13 @@ def learn(
     minds: Minds,
     scratch: Scratch,
     offsets: np.ndarray,
+    stops: np.ndarray,
     games: np.ndarray,
     streams: np.ndarray,
 ) -> None:
     """One round for every agent. Its time runs in games, of which `degree` make a round."""
     for agent in range(len(streams)):
-        own = games[offsets[agent] : offsets[agent + 1]]
+        own = games[offsets[agent] : stops[agent]]
         degree, played = len(own), _watch(minds, agent, own)
         if not played:
             continue
