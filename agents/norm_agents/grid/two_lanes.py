@@ -1,4 +1,4 @@
-"""The strongest simple rule that we know for the grid benchmark."""
+"""A strong simple rule for the grid benchmark."""
 
 from typing import Annotated
 
@@ -54,4 +54,5 @@ class TwoLanes(GridPolicy):
             self._lanes[ended] = (weights * self._right[ended]).sum(axis=1) < 0
 
     def forget(self, copies: np.ndarray) -> None:
-        self._lanes[copies] = self._right[copies] = self._hits[copies] = 0
+        self._lanes[copies] = self.description.seats
+        self._right[copies] = self._hits[copies] = 0

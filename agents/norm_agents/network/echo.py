@@ -1,4 +1,4 @@
-"""The strongest simple rule that we know for the network benchmark."""
+"""A strong simple rule for the network benchmark."""
 
 from typing import Annotated
 

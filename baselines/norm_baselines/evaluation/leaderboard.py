@@ -26,7 +26,11 @@ from norm_baselines.terminal import markdown_table
 from norm_envs.checks import integer, require_extra
 
 # The agent steps of each model. Recurrent PPO's take about five minutes of one core.
-TRAINING_STEPS = {"recurrent_ppo": 16_000_000, "ppo": 5_000_000, "a2c": 1_000_000, "dqn": 600_000}
+_USUAL_STEPS = {"ppo": 5_000_000, "a2c": 1_000_000, "dqn": 600_000}
+TRAINING_STEPS = {
+    "network": {"recurrent_ppo": 25_000_000, **_USUAL_STEPS},
+    "grid": {"recurrent_ppo": 15_000_000, **_USUAL_STEPS},
+}
 RUNS, EPISODES = 5, 64
 
 
@@ -48,18 +52,15 @@ def make_leaderboard(
 
     budgets = TRAINING_STEPS
     if training_steps is not None:
-        budgets = (
-            dict.fromkeys(budgets, training_steps)
-            if integer("training_steps", training_steps)
-            else {}
-        )
+        steps = integer("training_steps", training_steps)
+        budgets = {suite: dict.fromkeys(each, steps) for suite, each in budgets.items() if steps}
     if budgets:
         require_extra("sb3", "stable_baselines3")
     settings: Any = {"episodes": integer("episodes", episodes, 1), "seed": integer("seed", seed)}
     jobs: list[Any] = [
         functools.partial(_trained, algorithm, suite, steps, models, **settings)
-        for algorithm, steps in budgets.items()
-        for suite in SUITES
+        for suite in budgets
+        for algorithm, steps in budgets[suite].items()
     ]
     jobs += [
         functools.partial(evaluate, name, suite, split="all", runs=RUNS, **settings)

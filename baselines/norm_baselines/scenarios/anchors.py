@@ -10,6 +10,7 @@ from norm_baselines.runner import first_episodes, play_episodes, run_seeds
 from norm_baselines.scenarios.core import ScenarioCore
 from norm_baselines.scenarios.env import make_vec_scenario
 from norm_baselines.scenarios.record import Anchors, Scenario
+from norm_baselines.scenarios.residents import Residents
 from norm_baselines.scenarios.suites import SUITES
 from norm_envs.checks import integer
 
@@ -44,32 +45,37 @@ def _floors(core: ScenarioCore, episodes: int) -> Iterator[float]:
     seeds = run_seeds(0, episodes, core.scenario.name, "floor", "random")
     random = play_episodes(env, make_policy("random", env, seed=seeds), seeds, greedy=False)
     stages = SUITES[core.scenario.suite].blind_plays(core)
-    for plays in (stages, [plays[-core.action_space.n :] for plays in stages]):
-        yield max(random.mean_returns.mean(), _best_return(env, plays))
+    may_react = any(not isinstance(p, Residents) or p.character.reacts.any() for p in core.partners)
+    for tried in (stages, [plays[-core.action_space.n :] for plays in stages]):
+        most = max(map(len, tried))
+        plays = np.array([np.resize(each, (most, each.shape[1])) for each in tried])
+        best, earned = _race(env, np.stack([plays, plays], axis=2))
+        if may_react and tried is stages:  # Then it may pay to take two plays in turn.
+            turns = np.stack(np.broadcast_arrays(best[:, :, 0], plays), axis=2)
+            earned = max(earned, _race(env, turns)[1])
+        yield max(random.mean_returns.mean(), earned)
     yield random.mean_returns.mean()
 
 
 class _Blind:
-    """In each stage, a copy keeps to one of the `plays` (stage, candidate, step), come what may."""
+    """A copy keeps to one of the `plays`: (stage, candidate, even or odd round, step)."""
 
     def __init__(self, core: ScenarioCore, plays: np.ndarray) -> None:
         self.core, self.plays, self.suite = core, plays, SUITES[core.scenario.suite]
         self.picks = np.arange(core.copies)[:, None] % plays.shape[1]
 
     def act(self, observations: np.ndarray) -> np.ndarray:
-        _, self.stages, self.steps = self.suite.clock(self.core)
-        moves = self.plays[self.stages, self.picks, self.steps]
+        rounds, self.stages, self.steps = self.suite.clock(self.core)
+        moves = self.plays[self.stages, self.picks, np.reshape(rounds, (-1, 1)) % 2, self.steps]
         return self.suite.as_actions(self.core, np.broadcast_to(moves, observations.shape[:2]))
 
     def observe(self, *step: Any) -> None:
         pass
 
 
-def _best_return(env: Any, stages: list[np.ndarray]) -> float:
-    """Heats narrow each stage's plays to the best for a round. Fresh episodes measure those."""
-    most = max(map(len, stages))
-    plays = np.array([np.resize(each, (most, each.shape[1])) for each in stages])
-    name = env.core.scenario.name
+def _race(env: Any, plays: np.ndarray) -> tuple[np.ndarray, float]:
+    """Heats narrow each stage's plays to the best for a round. Fresh episodes give their return."""
+    name, most = env.core.scenario.name, plays.shape[1]
     for heat in reversed(range(HEATS)):
         blind, (earned, rounds) = _Blind(env.core, plays), np.zeros((2, *plays.shape[:2]))
         seeds = run_seeds(0, env.num_envs, name, "floor", heat)
@@ -79,9 +85,10 @@ def _best_return(env: Any, stages: list[np.ndarray]) -> float:
             np.add.at(rounds, played, (blind.steps == 0) & running[:, None])
         means = np.where(rounds, earned / rounds.clip(1), -np.inf)
         kept = means.argsort(axis=1, kind="stable")[:, -round(most ** (heat / HEATS)) :]
-        plays = np.take_along_axis(plays, kept[..., None], axis=1)
+        plays = np.take_along_axis(plays, kept[..., None, None], axis=1)
     seeds = run_seeds(0, env.num_envs, name, "floor", "measure")
-    return play_episodes(env, _Blind(env.core, plays), seeds, greedy=False).mean_returns.mean()
+    measured = play_episodes(env, _Blind(env.core, plays), seeds, greedy=False)
+    return plays, measured.mean_returns.mean()
 
 
 def _affordable(core: ScenarioCore) -> int:

@@ -147,6 +147,8 @@ class ScenarioCore(Core):
         check_env_options(env_id, self.options)
         self.env_options = fixed_options(env_id) | self.options
         if scenario.draws:
+            if fixed := fixed_options(env_id):
+                raise InputError(f"{env_id} fixes its {next(iter(fixed))}, so it takes no draws.")
             self.env_options |= scenario.draws.thawed()
             drawn, batch = (
                 SUITES[scenario.suite].drawn,

@@ -136,5 +136,7 @@ GRAPHS: dict[str, list[dict[str, Any]]] = {
 def chosen_kinds(what: str, names: Any, known: Iterable[str]) -> list[str]:
     """The checked names of a list of kinds."""
     if not isinstance(names, list | tuple) or not names:
-        raise InputError(f"{what} must be a list of some of: {', '.join(known)}. Not {names!r}.")
+        raise InputError(
+            f"The kinds of {what} must be a list of some of: {', '.join(known)}. Not {names!r}."
+        )
     return [one_of(f"kind of {what}", name, known) for name in dict.fromkeys(names)]

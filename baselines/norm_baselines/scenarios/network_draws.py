@@ -103,6 +103,8 @@ def _graphs(kind: str, seats: int) -> np.ndarray:
     star = np.stack([np.zeros(seats - 1, int), np.arange(1, seats)], axis=1)
     tables = []
     for options in GRAPHS[kind] or [{"topology": star}]:
+        if options.get("degree", 0) >= seats:
+            continue
         given: Any = dict.fromkeys(("degree", "rewire", "header", "columns")) | options
         batch = build_population(
             GRAPH_SEEDS, num_agents=seats, graph_seed=range(GRAPH_SEEDS), **given
@@ -112,9 +114,9 @@ def _graphs(kind: str, seats: int) -> np.ndarray:
         table[np.arange(table.shape[2]) < degrees[..., None]] = batch.neighbors
         camps = np.bincount(Judge(np.ones((1, 1)), batch, roles=False).camps.copy)
         tables.append(table[(degrees.max(axis=1) <= SLOTS) & (camps == 1), :, :SLOTS])
-    if not len(graphs := np.unique(np.concatenate(tables), axis=0)):
-        raise InputError(f"No {kind} graph of {seats} agents has at most {SLOTS} neighbours each.")
-    return graphs
+    if not sum(map(len, tables)):
+        raise InputError(f"There is no {kind} graph of {seats} agents with at most {SLOTS} slots.")
+    return np.unique(np.concatenate(tables), axis=0)
 
 
 def _odds(kinds: Sequence[Any]) -> np.ndarray:

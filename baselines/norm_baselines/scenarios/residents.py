@@ -42,10 +42,12 @@ class Residents(Policy[Any]):
         super().__init__(seating)
         self.core, self.learns, makers = core, True, dict(KINDS)
         usual = ["flipping" if flip else "steady"]
-        self.kinds = chosen_kinds("kinds", usual if kinds is None else kinds, KINDS)
+        self.kinds = chosen_kinds("partners", usual if kinds is None else kinds, KINDS)
         if not isinstance(flip, list | tuple) or len(flip) not in (0, 2):
             raise InputError(f"flip is a first and a last round, such as [5, 9], not {flip!r}.")
         if flip:
+            if "flipping" not in self.kinds:
+                raise InputError("flip belongs to the kind flipping.")
             first = integer("The first round of flip", flip[0], 1)
             last = integer("The last round of flip", flip[1], first, MAX_FLIP)
             makers["flipping"] = functools.partial(flipping, first=first, last=last)

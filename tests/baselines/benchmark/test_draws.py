@@ -177,7 +177,7 @@ def test_shaping_pays_for_progress_and_stays_out_of_the_metrics():
             {"draws": {"graphs": ["star"]}, "options": {"num_agents": 9}},
             "at most 6",
         ),
-        ("hallway", {"draws": {"layouts": ["doors"]}}, "option 'layout'"),
+        ("hallway", {"draws": {"layouts": ["doors"]}}, "takes no draws"),
         ("hallway", {"partners": [Partners("residents", [1])]}, "need drawn layouts"),
     ],
 )

@@ -358,7 +358,7 @@ def test_cross_play_counts_one_episode_and_tells_namesakes_apart():
 
 def test_one_command_makes_the_leaderboard(tmp_path, monkeypatch, capsys):
     pytest.importorskip("stable_baselines3")
-    monkeypatch.setattr(leaderboard, "TRAINING_STEPS", {"a2c": 10**6})
+    monkeypatch.setattr(leaderboard, "TRAINING_STEPS", {"grid": {"a2c": 10**6}})
     monkeypatch.setattr(leaderboard, "RUNS", 2)
     monkeypatch.setattr(leaderboard, "reference_policies", lambda suite: ["random"])
     words = ["--training-steps", "100", "--episodes", "1", "--workers", "1", "--out", str(tmp_path)]
