@@ -23,7 +23,7 @@ def ceiling(core: "ScenarioCore") -> Ceiling:
     states = sum(len(group.character.start) for group in groups)
     size = env.num_agents * max(env.game.shape) ** 2
     episodes = informed.affordable(rounds * (states + size) + len(env.societies.neighbors))
-    sample = type(core)(core.scenario, episodes)
+    sample = type(core)(core.scenario, episodes if groups or core.scenario.draws else 1)
     sample.reset(0)
     drawn, shares = sample.env.core.societies.games, _shares(sample, groups)
     if env.population.mixing or env.interaction != "collective" or not shares.any(axis=2).all():
@@ -54,7 +54,7 @@ def ceiling(core: "ScenarioCore") -> Ceiling:
     kinds = watchers[0].kinds if 0 in watchers else np.full(episodes, -1)
     # Then it is told nothing: the game is the same under all labels, and it sees all residents.
     sees_all = core.num_agents == 1 and len(watchers) == len(core.partners)
-    sees_all &= bool(groups[0].character.noise.max() == 0 or _meets_all(sample))
+    sees_all &= not any(group.character.noise.any() for group in groups) or _meets_all(sample)
     exact = sees_all and len(env.games) == 1 and _ignores_labels(payoffs[0])
     by_kind = informed.by_kind(groups[0].kinds, kinds, returns, np.ones(episodes))
     return Ceiling(float(returns.mean()), exact, by_kind)
@@ -93,7 +93,7 @@ def _shares(core: "ScenarioCore", groups: list[NetworkResidents]) -> np.ndarray:
 
 def _meets_all(core: "ScenarioCore") -> bool:
     ties = np.count_nonzero(core.env.core.edges(0) == core.focal.columns[0])
-    return ties == core.env.num_agents - 1
+    return bool(ties == core.env.num_agents - 1)
 
 
 def _ignores_labels(payoffs: np.ndarray) -> bool:

@@ -223,6 +223,8 @@ class Scenario:
         """How far the ceiling with each kind of resident lies above the whole one, as a score."""
         from norm_baselines.scenarios.core import ScenarioCore
 
+        if not any(group.policy == "residents" for group in self.partners):
+            return {}
         ceiling, _, by_kind = SUITES[self.suite].ceiling(ScenarioCore(self, 1))
         return {k: (own - ceiling) / (self.ceiling - self.floor) for k, own in by_kind.items()}
 

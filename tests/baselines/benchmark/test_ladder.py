@@ -1,39 +1,14 @@
 """The well-known simple rules and leaks stay low, and `bayes` comes near the ceilings."""
 
-import numpy as np
+import runpy
+from pathlib import Path
+
 import pytest
 
-from norm_agents.policy import Policy
 from norm_baselines import evaluate
 
-
-class Rule(Policy):
-    """Plays its highest score in both roles. A slot holds: played, role, payoff, action."""
-
-    def __init__(self, seating):
-        super().__init__(seating)
-        self.scores = self.uniform(3) / 100
-
-    def choose(self, observations):
-        self.update(observations[..., 14:].reshape(*self.shape, 6, 6))
-        return self.scores.argmax(axis=2) * 4
-
-
-class FadingTally(Rule):
-    def update(self, slots):
-        self.scores = 0.7 * self.scores + slots[..., 3:].sum(axis=2)
-
-
-class WinStayLoseShift(Rule):
-    def update(self, slots):
-        self.scores = np.where(
-            slots[..., 2].sum(axis=2)[..., None] > 0, self.scores, self.uniform(3)
-        )
-
-
-class FollowTheFirst(Rule):
-    def update(self, slots):
-        self.scores = self.scores / 2 + slots[..., 0, 3:]
+EXAMPLE = runpy.run_path(str(Path(__file__).parents[3] / "examples/simple_rules.py"))
+RULES = EXAMPLE["Rule"].__subclasses__()
 
 
 def mean_score(policy, suite, episodes=40, **options):
@@ -41,7 +16,7 @@ def mean_score(policy, suite, episodes=40, **options):
     return result.summary.loc[suite, "mean"]
 
 
-@pytest.mark.parametrize("policy", [FadingTally, WinStayLoseShift, FollowTheFirst, "myopic"])
+@pytest.mark.parametrize("policy", [*RULES, "myopic"])
 def test_a_known_rule_stays_below_six_tenths_on_the_network(policy):
     assert 0 < mean_score(policy, "network") < 0.6
 
@@ -58,7 +33,7 @@ def test_bayes_comes_near_the_ceilings(suite, episodes):
 def test_no_seat_learns_its_number_unless_one_controller_plays_all():
     names = set()
 
-    class Leader(FollowTheFirst):
+    class Leader(RULES[0]):
         def __init__(self, seating):
             super().__init__(seating)
             names.add(self.description.agents)
