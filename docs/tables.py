@@ -17,7 +17,7 @@ from norm_envs import InputError, make_env
 from norm_envs.checks import one_of
 from norm_envs.registry import FAMILIES
 
-LEADERS = 4
+LEADERS = 3
 PAGES = sorted(Path(__file__).parent.glob("**/*.md"))
 
 
