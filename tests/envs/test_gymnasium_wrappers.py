@@ -124,10 +124,10 @@ def test_episode_statistics_count_every_step(env_id, options):
 
 def test_a_scenarios_copies_reset_in_the_next_step():
     flat = make_vec_scenario("two_rounds", 8).flat()
-    first, steps = play(wrappers.RecordEpisodeStatistics(flat), 1500)
+    _, steps = play(wrappers.RecordEpisodeStatistics(flat), 1500)
     ended = np.zeros(8, bool)
     for observations, rewards, terminations, truncations, infos in steps:
-        assert_array_equal(observations[ended], first[ended])
+        assert_array_equal(flat.env.description.begins(observations), ended)
         assert not rewards[ended].any()
         if (ended := terminations | truncations).any():
             final = infos["final_info"]

@@ -51,7 +51,8 @@ def test_the_stored_ceiling_is_that_computed_and_random_play_is_not_far_below_th
 
 @pytest.mark.parametrize("name", [*list_scenarios("network"), "give_way", "two_rounds"])
 def test_the_stored_floor_is_that_simulated(name):
-    assert get_scenario(name).score(compute_anchors(name, 3000).floor) == pytest.approx(0, abs=0.08)
+    floor = compute_anchors(name, 10_000 if name == "give_way" else 3000).floor
+    assert get_scenario(name).score(floor) == pytest.approx(0, abs=0.08)
 
 
 @pytest.mark.parametrize(("policy", "suite"), ENTRIES)

@@ -223,7 +223,7 @@ def test_impossible_options_are_refused(options, cause):
         make_env("grid_game", **options)
 
 
-@pytest.mark.parametrize("layout", ["hallway", "courtyard_direct"])
+@pytest.mark.parametrize("layout", ["hallway", ". | . . #\n- : : :\nAb . . Ba\n- : : :\n. | . . #"])
 def test_private_labels_mirror_each_agents_view_and_moves_by_its_own_coin(layout):
     """The mirror maps the layout to itself, so an agent sees the match of mirrored moves."""
     options = {"layout": layout, "rounds": 3, "max_steps": 5, "observation": "map"}
